@@ -1,0 +1,40 @@
+/* Growable arrays that live in an arena. A zeroed one is empty. Pushing may move the items. */
+#ifndef GPUCRASH_BASE_VEC_H
+#define GPUCRASH_BASE_VEC_H
+
+#include "base/arena.h"
+
+/* The members of an array of `type`: `struct frames VEC(struct frame);` or `struct VEC(int) numbers = {0};`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type or a declared name cannot stand in parentheses. */
+#define VEC(type) \
+    { \
+        type *items; \
+        size_t count, capacity; \
+    }
+
+/* Appends a value, which must not itself refer to the array. `vec` is a pointer, evaluated several times. */
+#define VEC_PUSH(arena, vec, ...) \
+    do { \
+        (vec)->items = vec_make_room((arena), (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items); \
+        (vec)->items[(vec)->count] = (__VA_ARGS__); \
+        (vec)->count++; \
+    } while (0)
+
+/* Loops with `item` pointing at each element. */
+#define VEC_EACH(item, vec) \
+    for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
+
+struct strings VEC(const char *);
+
+static inline void *vec_make_room(struct arena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
+    if (items && count < *capacity)
+        return items;
+    const size_t old_capacity = *capacity;
+    *capacity = old_capacity ? old_capacity * 2 : 4;
+    return arena_grow(arena, items, old_capacity, *capacity, item_size);
+}
+
+#endif

@@ -1,0 +1,16 @@
+# make lint [FILES='a.c b.h']: format, clang-tidy, strict warnings as errors, and the includes between layers.
+# Other files of mk/ add include paths that only some sources need to LINT_FLAGS.
+FILES ?= $(sort $(shell find $(wildcard $(LAYERS) tests bench include tools) -name '*.[ch]' -not -path 'tests/fixtures/*'))
+
+.PHONY: lint format
+
+lint: $(addprefix $(BUILD)/lint/,$(filter %.c,$(FILES)))
+	@clang-format --dry-run --Werror $(FILES)
+	@scripts/check-layers
+
+$(BUILD)/lint/%.c: $(BUILD)/commands.inc force
+	@$(if $(filter tests/%,$*),,$(CC) $(PROJECT_FLAGS) $(LINT_FLAGS) $(STRICT_WARNINGS) -Werror -O2 -S -o /dev/null $*.c)
+	@output=$$(clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(LINT_FLAGS) 2>&1) || { echo "$$output"; exit 1; }
+
+format:
+	clang-format -i $(FILES)

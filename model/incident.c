@@ -1,0 +1,81 @@
+#include "model/incident.h"
+
+#include "base/text.h"
+
+/* Allocators round sizes up to 256 or 512 bytes, so beyond about this distance another array may lie between. */
+enum { NEAR_BYTES = 4096 };
+
+bool site_is_known(const struct site *site) {
+    return site->file || site->function;
+}
+
+struct site site_of_frame(const struct frame *frame) {
+    return (struct site){.file = frame->file, .line = frame->line, .function = frame->function};
+}
+
+bool frame_is_users(const struct frame *frame) {
+    return text_equal(frame->owner, OWNER_USER);
+}
+
+const struct frame *frames_first_of_user(const struct frames *frames) {
+    VEC_EACH (frame, frames)
+        if (frame_is_users(frame))
+            return frame;
+    return NULL;
+}
+
+static struct derivation *find_derivation(const struct incident *incident, const char *field) {
+    VEC_EACH (entry, &incident->evidence)
+        if (text_equal(entry->field, field))
+            return entry;
+    return NULL;
+}
+
+struct derivation *incident_derive(struct arena *arena, struct incident *incident, const char *field,
+                                   enum certainty certainty, const char *how) {
+    struct derivation *entry = find_derivation(incident, field);
+    if (!entry) {
+        VEC_PUSH(arena, &incident->evidence, (struct derivation){0});
+        entry = VEC_LAST(&incident->evidence);
+    }
+    *entry = (struct derivation){.field = field, .certainty = certainty, .how = how};
+    return entry;
+}
+
+const struct derivation *incident_derivation(const struct incident *incident, const char *field) {
+    return find_derivation(incident, field);
+}
+
+bool incident_is_likely(const struct incident *incident, const char *field) {
+    const struct derivation *entry = find_derivation(incident, field);
+    return entry && entry->certainty == CERTAINTY_LIKELY;
+}
+
+void incident_note(struct arena *arena, struct incident *incident, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    VEC_EACH (note, &incident->notes)
+        if (text_equal(*note, text))
+            return;
+    VEC_PUSH(arena, &incident->notes, text);
+}
+
+void incident_advise(struct arena *arena, struct incident *incident, const char *text, const char *command) {
+    VEC_EACH (advice, &incident->advice)
+        if (text_equal(advice->text, text))
+            return;
+    VEC_PUSH(arena, &incident->advice, (struct advice){text, command});
+}
+
+bool allocation_match_is_blamed(const struct allocation_match *allocation) {
+    if (allocation->match != MATCH_NEAREST)
+        return allocation->match != MATCH_UNKNOWN;
+    if (!allocation->offset.known)
+        return false;
+    if (allocation->offset.value < 0)
+        return allocation->offset.value >= -NEAR_BYTES;
+    const uint64_t offset = (uint64_t)allocation->offset.value;
+    return offset < allocation->size.value || offset - allocation->size.value <= NEAR_BYTES;
+}

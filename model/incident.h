@@ -1,0 +1,151 @@
+/* The incident: the one model between all readers and all writers.
+ *
+ * Whatever is not known stays zero (a null string, an unknown number, an enum's first value, line 0) and is left out
+ * of every report. A field that was derived has an entry in `evidence`. Everything lives in the run's arena. */
+#ifndef GPUCRASH_MODEL_INCIDENT_H
+#define GPUCRASH_MODEL_INCIDENT_H
+
+#include "base/optional.h"
+#include "base/vec.h"
+#include "model/vocabulary.h"
+
+/* The owner of a frame that is the user's own code; any other owner is a framework's name. */
+#define OWNER_USER "user"
+
+struct triple {
+    bool known;
+    uint32_t x, y, z;
+};
+
+struct frame {
+    const char *function; /* demangled, in full */
+    const char *file;
+    uint32_t line;
+    const char *owner;
+    bool inlined;          /* into the next frame */
+    const char *module;    /* a host frame's executable or library */
+    struct opt_u64 offset; /* of the instruction: in `module` if there is one, else in the outermost function */
+};
+
+/* Innermost first. */
+struct frames VEC(struct frame);
+
+/* A line of the user's code. It is known if it has a file or a function. */
+struct site {
+    const char *file;
+    uint32_t line;
+    const char *function;
+    const char *source;        /* the line's text, where the file was found */
+    const char *source_before; /* the line above it */
+    bool source_changed;       /* the file differs from the one that was compiled */
+};
+
+struct sites VEC(struct site);
+
+struct access {
+    enum access_op op;
+    enum memory_space space;
+    uint32_t size;
+};
+
+/* The array that the faulting access was meant for. It is known if `match` is. */
+struct allocation_match {
+    enum match match;
+    const char *label;
+    const char *noun; /* what its framework calls it: "Kokkos view", "PyTorch tensor" */
+    struct opt_u64 base, size;
+    enum relation relation;
+    struct opt_i64 offset; /* the address minus the base */
+    struct opt_i64 index;
+    struct opt_u64 element_size, extent; /* `extent` counts elements */
+    struct opt_i64 argument;             /* the kernel argument that held the pointer, counted from 1 */
+    struct site allocated_at, freed_at;  /* on the host */
+};
+
+/* Where and when something was reported. */
+struct origin {
+    struct opt_i64 time;
+    const char *host;
+    struct opt_i64 pid, rank, device;
+    const char *gpu_name, *gpu_pci; /* PCI as `0000:3b:00`, or `3b:00` where the domain is not known */
+    const char *test;
+};
+
+struct occurrence {
+    struct origin origin;
+    uint64_t count;
+};
+
+/* How one field was derived. */
+struct derivation {
+    const char *field; /* its dotted name in JSON: "allocation.label" */
+    enum certainty certainty;
+    const char *how;      /* a short phrase: "worked out from the thread's registers" */
+    struct strings steps; /* the working, a line each, for --verbose */
+};
+
+struct advice {
+    const char *text;
+    const char *command; /* ready to paste; may be null */
+};
+
+/* Threads of a hung program that stand at one place. */
+struct thread_group {
+    uint64_t threads;
+    const char *waits_at; /* "block barrier", "warp sync"; null for threads that are not waiting */
+    struct site site;
+    struct triple block, thread; /* of the first */
+};
+
+struct incident {
+    enum vendor vendor;
+    enum kind kind;
+    const char *code;
+    enum cause cause;
+    struct access access;
+    struct opt_u64 address;
+    const char *kernel;
+    struct triple block, thread;
+    uint64_t guilty_threads;
+    uint64_t faulting_warps;
+    struct site location;
+    struct sites candidates; /* the lines that it may be, where the evidence does not choose */
+    struct frames frames, host_frames;
+    struct site noticed_at, launched_at;
+    struct allocation_match allocation;
+    const char *message;
+    const char *api;       /* the API function that returned the error */
+    const char *framework; /* the framework that the program is seen to use, spelled like a frame's owner */
+    uint64_t count, echoes;
+    struct origin origin;
+    struct VEC(struct occurrence) occurrences;
+    struct VEC(struct thread_group) thread_groups;
+    const char *signature;
+    struct VEC(struct derivation) evidence;
+    struct strings notes; /* facts that no field holds: short, in lower case, with no full stop */
+    struct VEC(struct advice) advice;
+};
+
+struct incidents VEC(struct incident);
+
+bool site_is_known(const struct site *site);
+struct site site_of_frame(const struct frame *frame);
+bool frame_is_users(const struct frame *frame);
+/* The innermost frame that is the user's, or null. */
+const struct frame *frames_first_of_user(const struct frames *frames);
+
+/* Records how `field` was derived, in place of any earlier entry. The result is valid until the next call. */
+struct derivation *incident_derive(struct arena *arena, struct incident *incident, const char *field,
+                                   enum certainty certainty, const char *how);
+/* The entry for `field`, or null. */
+const struct derivation *incident_derivation(const struct incident *incident, const char *field);
+bool incident_is_likely(const struct incident *incident, const char *field);
+
+/* Both skip what the incident already says. */
+PRINTF_LIKE(3, 4) void incident_note(struct arena *arena, struct incident *incident, const char *format, ...);
+void incident_advise(struct arena *arena, struct incident *incident, const char *text, const char *command);
+
+/* Whether the allocation may be blamed. One that is merely the nearest may be only if the address is close to it. */
+bool allocation_match_is_blamed(const struct allocation_match *allocation);
+
+#endif

@@ -1,0 +1,16 @@
+/* Demangled function names, reduced for hashing, for classifying and for reading. All three take the spellings of
+ * the demangler and of compute-sanitizer, and survive a name that was cut. */
+#ifndef GPUCRASH_MODEL_NAMES_H
+#define GPUCRASH_MODEL_NAMES_H
+
+#include "base/arena.h"
+
+/* The qualified name alone: no return type, parameters, template arguments, version namespaces or hashes, and
+ * `{lambda#N}` for a lambda. */
+const char *name_normalize(struct arena *arena, const char *name);
+/* For reading: `PairForce::operator()`, `lambda 1 in main`. */
+const char *name_shorten(struct arena *arena, const char *name);
+/* A kernel in its user's terms: `Kokkos parallel_for of PairForce`. Any other is shortened like a function. */
+const char *name_of_kernel(struct arena *arena, const char *kernel);
+
+#endif

@@ -1,0 +1,49 @@
+/* A run: one execution of a program, the inputs that witnessed it, and what they show. */
+#ifndef GPUCRASH_MODEL_RUN_H
+#define GPUCRASH_MODEL_RUN_H
+
+#include "base/digest.h"
+#include "model/allocation.h"
+#include "model/incident.h"
+
+struct tag {
+    const char *key, *value;
+};
+
+struct tags VEC(struct tag);
+
+struct run_input {
+    const char *path;      /* as the user gave it; "-" for standard input */
+    const char *format;    /* "cuda-dump", "log", ... */
+    const char *real_path; /* absolute; null for a stream */
+    uint64_t size;         /* of the content, after decompression */
+    struct digest digest;  /* of that content; for a dump, of what identifies it, which leaves out its memory */
+    struct opt_i64 modified;
+};
+
+struct warning {
+    const char *input, *message;
+};
+
+struct run {
+    const char *id;
+    const char *name;
+    struct tags tags;
+    struct opt_i64 time; /* as stated by the user, else from the inputs' content, else from their files */
+    bool time_was_stated;
+    struct VEC(struct run_input) inputs;
+    struct incidents incidents; /* the first fault first */
+    struct allocation_table allocations;
+    struct VEC(struct warning) warnings;
+    uint64_t warnings_left_out;
+};
+
+enum { RUN_MAX_WARNINGS = 100 };
+
+/* Something that was wrong with an input, or is worth a line, but did not stop the work. Warnings past the limit
+ * are only counted. */
+PRINTF_LIKE(4, 5) void run_warn(struct arena *arena, struct run *run, const char *input, const char *format, ...);
+/* The tag's value, or null. */
+const char *run_tag(const struct run *run, const char *key);
+
+#endif

@@ -1,0 +1,67 @@
+#include "model/vocabulary.h"
+
+#include "base/text.h"
+
+static const char *const vendors[] = {[VENDOR_NVIDIA] = "nvidia", [VENDOR_AMD] = "amd"};
+
+static const char *const kinds[] = {
+    [KIND_UNKNOWN] = "unknown",
+    [KIND_ILLEGAL_ADDRESS] = "illegal-address",
+    [KIND_MISALIGNED_ADDRESS] = "misaligned-address",
+    [KIND_ASSERT] = "assert",
+    [KIND_TRAP] = "trap",
+    [KIND_ILLEGAL_INSTRUCTION] = "illegal-instruction",
+    [KIND_INVALID_PC] = "invalid-pc",
+    [KIND_STACK_OVERFLOW] = "stack-overflow",
+    [KIND_LAUNCH_FAILURE] = "launch-failure",
+    [KIND_RACE] = "race",
+    [KIND_UNINITIALIZED_READ] = "uninitialized-read",
+    [KIND_SYNC_ERROR] = "sync-error",
+    [KIND_LEAK] = "leak",
+    [KIND_API_ERROR] = "api-error",
+    [KIND_HANG] = "hang",
+    [KIND_HARDWARE] = "hardware",
+};
+
+static const char *const causes[] = {
+    [CAUSE_OUT_OF_BOUNDS] = "out-of-bounds",   [CAUSE_NULL_POINTER] = "null-pointer",
+    [CAUSE_USE_AFTER_FREE] = "use-after-free", [CAUSE_HOST_POINTER] = "host-pointer",
+    [CAUSE_WILD_POINTER] = "wild-pointer",     [CAUSE_MISALIGNED] = "misaligned",
+};
+
+static const char *const ops[] = {[OP_READ] = "read", [OP_WRITE] = "write", [OP_ATOMIC] = "atomic"};
+
+static const char *const spaces[] = {
+    [SPACE_GLOBAL] = "global", [SPACE_SHARED] = "shared", [SPACE_LOCAL] = "local", [SPACE_CONSTANT] = "constant"};
+
+static const char *const relations[] = {
+    [RELATION_INSIDE] = "inside", [RELATION_AFTER] = "after", [RELATION_BEFORE] = "before", [RELATION_FREED] = "freed"};
+
+static const char *const matches[] = {
+    [MATCH_POINTER] = "pointer", [MATCH_NAMED] = "named", [MATCH_CONTAINS] = "contains", [MATCH_NEAREST] = "nearest"};
+
+static const char *const certainties[] = {
+    [CERTAINTY_EXACT] = "exact", [CERTAINTY_LIKELY] = "likely", [CERTAINTY_PAGE] = "page"};
+
+const struct vocabulary vendor_words = {vendors, COUNT_OF(vendors)};
+const struct vocabulary kind_words = {kinds, COUNT_OF(kinds)};
+const struct vocabulary cause_words = {causes, COUNT_OF(causes)};
+const struct vocabulary op_words = {ops, COUNT_OF(ops)};
+const struct vocabulary space_words = {spaces, COUNT_OF(spaces)};
+const struct vocabulary relation_words = {relations, COUNT_OF(relations)};
+const struct vocabulary match_words = {matches, COUNT_OF(matches)};
+const struct vocabulary certainty_words = {certainties, COUNT_OF(certainties)};
+
+const char *word_for(const struct vocabulary *vocabulary, unsigned value) {
+    return value < vocabulary->count ? vocabulary->words[value] : NULL;
+}
+
+bool word_parse(const struct vocabulary *vocabulary, const char *word, unsigned *value_out) {
+    for (unsigned value = 0; word && value < vocabulary->count; value++) {
+        if (text_equal(vocabulary->words[value], word)) {
+            *value_out = value;
+            return true;
+        }
+    }
+    return false;
+}

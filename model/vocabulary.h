@@ -1,0 +1,58 @@
+/* The enumerations of the incident model, and their spelling in JSON and the database. Spellings are released: add
+ * to them, never change them. In each, 0 means not known. */
+#ifndef GPUCRASH_MODEL_VOCABULARY_H
+#define GPUCRASH_MODEL_VOCABULARY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum vendor { VENDOR_UNKNOWN, VENDOR_NVIDIA, VENDOR_AMD };
+
+enum kind {
+    KIND_UNKNOWN,
+    KIND_ILLEGAL_ADDRESS,
+    KIND_MISALIGNED_ADDRESS,
+    KIND_ASSERT,
+    KIND_TRAP,
+    KIND_ILLEGAL_INSTRUCTION,
+    KIND_INVALID_PC,
+    KIND_STACK_OVERFLOW,
+    KIND_LAUNCH_FAILURE,
+    KIND_RACE,
+    KIND_UNINITIALIZED_READ,
+    KIND_SYNC_ERROR,
+    KIND_LEAK,
+    KIND_API_ERROR,
+    KIND_HANG,
+    KIND_HARDWARE,
+};
+
+enum cause {
+    CAUSE_UNKNOWN,
+    CAUSE_OUT_OF_BOUNDS,
+    CAUSE_NULL_POINTER,
+    CAUSE_USE_AFTER_FREE,
+    CAUSE_HOST_POINTER,
+    CAUSE_WILD_POINTER,
+    CAUSE_MISALIGNED,
+};
+
+enum access_op { OP_UNKNOWN, OP_READ, OP_WRITE, OP_ATOMIC };
+enum memory_space { SPACE_UNKNOWN, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_CONSTANT };
+enum relation { RELATION_UNKNOWN, RELATION_INSIDE, RELATION_AFTER, RELATION_BEFORE, RELATION_FREED };
+enum match { MATCH_UNKNOWN, MATCH_POINTER, MATCH_NAMED, MATCH_CONTAINS, MATCH_NEAREST };
+enum certainty { CERTAINTY_UNKNOWN, CERTAINTY_EXACT, CERTAINTY_LIKELY, CERTAINTY_PAGE };
+
+struct vocabulary {
+    const char *const *words;
+    size_t count;
+};
+
+extern const struct vocabulary vendor_words, kind_words, cause_words, op_words, space_words, relation_words,
+    match_words, certainty_words;
+
+/* Null for a value that is not known, except that an unknown kind is "unknown". */
+const char *word_for(const struct vocabulary *vocabulary, unsigned value);
+bool word_parse(const struct vocabulary *vocabulary, const char *word, unsigned *value_out);
+
+#endif

@@ -1,0 +1,16 @@
+/* What `gpucrash run` left behind: its folder, and the recorder's journals. */
+#ifndef GPUCRASH_ANALYZER_RECORDING_H
+#define GPUCRASH_ANALYZER_RECORDING_H
+
+#include "analyzer/evidence.h"
+
+/* Whether `path` is a folder that `run` wrote, whose files are the witnesses of one run. */
+bool recording_is_folder(const char *path);
+/* Appends that folder's witnesses to `paths`, and gives the run the name, tags and time that it still lacks. */
+bool recording_open_folder(struct evidence *evidence, const char *path, struct strings *paths, struct error *error);
+/* Adds a journal's allocations to the run, and keeps its launches. */
+bool recording_read_journal(struct evidence *evidence, struct input *input, struct error *error);
+/* Adds what the journals know to the run's incidents, once the witnesses are merged. */
+void recording_annotate(struct evidence *evidence);
+
+#endif

@@ -1,0 +1,28 @@
+/* Recognises an input by its first bytes. */
+#ifndef GPUCRASH_FORMATS_SNIFF_H
+#define GPUCRASH_FORMATS_SNIFF_H
+
+#include "base/bytes.h"
+
+enum { SNIFF_SIZE = 8192 };
+
+enum input_format {
+    FORMAT_UNKNOWN,
+    FORMAT_LOG, /* any other text, and an empty file */
+    FORMAT_CUDA_DUMP,
+    FORMAT_AMD_CORE,
+    FORMAT_HOST_CORE,
+    FORMAT_CODE_OBJECT, /* a cubin or an AMD code object */
+    FORMAT_EXECUTABLE,  /* a host program, library or object, which may hold code objects */
+    FORMAT_LABELS,
+    FORMAT_TORCH_SNAPSHOT,
+    FORMAT_JOURNAL,
+    FORMAT_REPORT, /* the output of `explain --json` */
+    FORMAT_DATABASE,
+};
+
+enum input_format sniff(struct bytes head);
+/* Its spelling in `run.inputs`. */
+const char *input_format_name(enum input_format format);
+
+#endif

@@ -1,0 +1,19 @@
+/* The report for a person: the answer first, on one screen. */
+#ifndef GPUCRASH_REPORT_TEXT_H
+#define GPUCRASH_REPORT_TEXT_H
+
+#include "model/run.h"
+#include "report/terminal.h"
+
+struct text_options {
+    bool all_frames, verbose;
+};
+
+void text_report_incident(struct arena *arena, const struct terminal *terminal, const struct text_options *options,
+                          const struct incident *incident);
+/* The run's incidents, or a line saying that it has none. */
+void text_report_run(struct arena *arena, const struct terminal *terminal, const struct text_options *options,
+                     const struct run *run);
+void text_report_warnings(struct arena *arena, const struct terminal *terminal, const struct run *run);
+
+#endif

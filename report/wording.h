@@ -1,0 +1,22 @@
+/* The sentences that describe an incident, shared by the text, Markdown, HTML and SARIF reports. They hold text from
+ * inputs as it is: each writer escapes them in its own way. */
+#ifndef GPUCRASH_REPORT_WORDING_H
+#define GPUCRASH_REPORT_WORDING_H
+
+#include "model/incident.h"
+
+struct fact {
+    const char *name; /* "array", "access", "thread", ... */
+    const char *text;
+};
+
+struct facts VEC(struct fact);
+
+/* "out-of-bounds read in PairForce::operator()". */
+const char *wording_headline(struct arena *arena, const struct incident *incident);
+/* "src/pair.cpp:10", or as much of it as is known; else the function; null for an unknown site. */
+const char *wording_site(struct arena *arena, const struct site *site);
+/* Everything else that is known, apart from the source, the stack, the notes and the advice. */
+struct facts wording_facts(struct arena *arena, const struct incident *incident);
+
+#endif

@@ -1,0 +1,59 @@
+/* An ELF file of code (a cubin, a dump's image of one, an AMD code object, a host program) and the way from an
+ * address in it to source frames.
+ *
+ * Addresses are those of the file: device addresses in a dump's image, link-time addresses in an AMD or host file. A
+ * plain cubin has none, so each of its code sections is given one here: go by function name and offset. Debug
+ * information is read on first use. The object lives as long as its arena, and its bytes must too. */
+#ifndef GPUCRASH_SYMBOLIZE_CODE_OBJECT_H
+#define GPUCRASH_SYMBOLIZE_CODE_OBJECT_H
+
+#include "model/incident.h"
+#include "symbolize/elf_image.h"
+
+struct code_object;
+
+struct code_function {
+    const char *symbol; /* as in the file; `$kernel$callee` for a callee inside a kernel's section */
+    uint64_t address, size;
+    uint32_t section;
+    bool is_kernel;
+};
+
+struct code_functions VEC(struct code_function);
+
+/* `name` is for messages. `loaded` says that this is a dump's relocated image, whose functions at 0 were never
+ * loaded and are left out. */
+struct code_object *code_object_open(struct arena *arena, const char *name, struct bytes file, bool loaded,
+                                     struct error *error);
+
+const struct elf_image *code_object_elf(const struct code_object *code);
+/* By address. */
+const struct code_functions *code_object_functions(const struct code_object *code);
+/* The narrowest function that holds `address`, or null. */
+const struct code_function *code_function_at(const struct code_object *code, uint64_t address);
+/* Collects the functions that `name` names: by symbol; else by demangled name; else by that without parameters and
+ * template arguments, which may fit several. */
+struct code_functions code_functions_named(struct code_object *code, const char *name);
+/* Its demangled name. */
+const char *code_function_name(struct code_object *code, const struct code_function *function);
+/* `size` bytes of machine code, or absent bytes. */
+struct bytes code_object_read(const struct code_object *code, uint64_t address, uint64_t size);
+
+/* Appends the inline chain at `address`, innermost first, ending with the function that holds it. With no line table
+ * that is one frame with no file. Owners are not set. Returns false, and appends nothing, outside every function. */
+bool code_object_frames(struct code_object *code, uint64_t address, struct frames *frames);
+
+/* Whether it has a line table at all. */
+bool code_object_has_lines(const struct code_object *code);
+
+/* What the compiler recorded of a source file; 0 where it recorded nothing. */
+struct source_stamp {
+    uint64_t modified, size;
+};
+/* The stamp of a file that code_object_frames has named. */
+struct source_stamp code_object_stamp(const struct code_object *code, const char *file);
+
+/* What was found to be corrupt so far, as a sentence; null if nothing. */
+const char *code_object_damage(const struct code_object *code);
+
+#endif

@@ -6,15 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define __SANITIZE_ADDRESS__ 1
-#endif
-#endif
-
 /* From this size on, an allocation has a block to itself, which realloc can grow. Under AddressSanitizer every
  * allocation has, so that overruns are seen. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef UNDER_ADDRESS_SANITIZER
 enum { OWN_BLOCK_SIZE = 1 };
 #else
 enum { OWN_BLOCK_SIZE = 8 * 1024 };

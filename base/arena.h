@@ -13,6 +13,14 @@
 #define NEVER_NULL __attribute__((returns_nonnull))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+#if defined(__SANITIZE_ADDRESS__)
+#define UNDER_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define UNDER_ADDRESS_SANITIZER
+#endif
+#endif
+
 struct arena;
 
 NEVER_NULL struct arena *arena_create(void);

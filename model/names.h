@@ -1,4 +1,4 @@
-/* Demangled function names, reduced for hashing, for classifying and for reading. All three take the spellings of
+/* Demangled function names, reduced for hashing, for classifying and for reading. They take the spellings of
  * the demangler and of compute-sanitizer, and survive a name that was cut. */
 #ifndef GPUCRASH_MODEL_NAMES_H
 #define GPUCRASH_MODEL_NAMES_H
@@ -12,5 +12,8 @@ const char *name_normalize(struct arena *arena, const char *name);
 const char *name_shorten(struct arena *arena, const char *name);
 /* A kernel in its user's terms: `Kokkos parallel_for of PairForce`. Any other is shortened like a function. */
 const char *name_of_kernel(struct arena *arena, const char *kernel);
+
+/* The end of the bracketed group that opens at `text`, or of the text if it was cut. */
+const char *name_skip_group(const char *text);
 
 #endif

@@ -15,11 +15,12 @@ struct code_input {
     struct bytes file;
 };
 
-/* The incidents that one input shows. */
+/* What one input shows. */
 struct testimony {
     const struct input *input;
     const struct cuda_dump *dump; /* if the input is one */
-    struct incidents incidents;
+    struct incidents incidents;   /* of a dump */
+    struct findings *findings;    /* of a log: what it reports, before merging */
 };
 
 struct evidence {

@@ -1,0 +1,127 @@
+#include "analyzer/source.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static const struct source_file *file_for(struct sources *sources, const char *recorded) {
+    struct arena *arena = sources->evidence->arena;
+    size_t *position = map_insert(arena, &sources->positions, recorded, strlen(recorded));
+    if (!*position) {
+        VEC_PUSH(arena, &sources->files, source_file_find(arena, &sources->evidence->options->sources, recorded));
+        *position = sources->files.count;
+    }
+    return sources->files.items[*position - 1];
+}
+
+/* A copy or a checkout has another time, so the time counts only for the very file that was compiled. */
+static bool has_changed(const struct sources *sources, const char *recorded, const struct source_file *file) {
+    VEC_EACH (code, &sources->evidence->opened_code) {
+        const struct source_stamp built = code_object_stamp(*code, recorded);
+        if (built.size)
+            return built.size != file->stamp.size ||
+                   (file->in_place && built.modified && built.modified < file->stamp.modified);
+    }
+    return false;
+}
+
+/* In Warp's generated code a comment `// STATEMENT <L 13>` precedes each statement. Returns its Python line, or 0. */
+static uint32_t parse_statement(struct arena *arena, const char *text, const char **statement_out) {
+    text += strspn(text, " \t");
+    const char *mark = strrchr(text, '<');
+    if (!text_starts_with(text, "// ") || !text_starts_with(mark, "<L ") || !text_ends_with(mark, ">"))
+        return 0;
+    const char *start = text + strlen(text_starts_with(text, "// adj: ") ? "// adj: " : "// "), *end = mark;
+    while (end > start && end[-1] == ' ')
+        end--;
+    *statement_out = arena_strndup(arena, start, end > start ? (size_t)(end - start) : 0);
+    return (uint32_t)strtoul(mark + strlen("<L "), NULL, 10);
+}
+
+/* A comment `// FILE.py:LINE` precedes each generated function, though no kernel. Returns that file, or null. */
+static const char *parse_origin(struct arena *arena, const char *text) {
+    const char *colon = strrchr(text, ':');
+    if (!text_starts_with(text, "// ") || !colon || colon - text < 6 || strncmp(colon - 3, ".py", 3) != 0)
+        return NULL;
+    return arena_strndup(arena, text + 3, (size_t)(colon - text) - 3);
+}
+
+/* The Python file of the generated code at `line`, and whether that is certain. */
+static const char *python_file_of(struct sources *sources, const struct source_file *generated, uint32_t line,
+                                  const struct site *statement, bool *certain_out) {
+    struct arena *arena = sources->evidence->arena;
+    *certain_out = true;
+    for (uint32_t at = line; at > 0 && !text_equal(source_file_line(generated, at), "}"); at--) {
+        const char *path = parse_origin(arena, source_file_line(generated, at));
+        if (path)
+            return path;
+    }
+    /* A kernel names no file. Take one that the module names, if it has this very statement on this line. */
+    VEC_EACH (text, &generated->lines) {
+        const char *path = parse_origin(arena, *text);
+        const struct source_file *python = path ? file_for(sources, path) : NULL;
+        if (python && text_contains(source_file_line(python, statement->line), statement->source))
+            return path;
+    }
+    *certain_out = false;
+    return NULL;
+}
+
+static bool is_generated_by_warp(const char *path) {
+    return path && text_starts_with(path_base_name(path), "wp_") && text_ends_with(path, ".cu");
+}
+
+/* Moves a site in Warp's generated code to its Python statement. If the Python file cannot be told, it stays, and the
+ * result is that statement with no file; otherwise the result is empty. */
+static struct site map_to_python(struct sources *sources, struct site *site) {
+    const struct source_file *generated = is_generated_by_warp(site->file) ? file_for(sources, site->file) : NULL;
+    struct site statement = {.function = site->function};
+    if (!generated || site->line > generated->lines.count || has_changed(sources, site->file, generated))
+        return (struct site){0};
+    for (uint32_t at = site->line; at > 0 && !statement.line && !text_equal(source_file_line(generated, at), "{"); at--)
+        statement.line = parse_statement(sources->evidence->arena, source_file_line(generated, at), &statement.source);
+    if (!statement.line)
+        return (struct site){0};
+    bool certain;
+    statement.file = python_file_of(sources, generated, site->line, &statement, &certain);
+    if (!statement.file)
+        return statement;
+    *site = statement;
+    return (struct site){0};
+}
+
+static void annotate_site(struct sources *sources, struct incident *incident, struct site *site) {
+    if (!site->file || !site->line)
+        return;
+    const struct site unplaced = map_to_python(sources, site);
+    if (unplaced.line)
+        incident_note(sources->evidence->arena, incident, "Warp generated this from line %u of your Python file: %s",
+                      unplaced.line, unplaced.source);
+    const struct source_file *file = file_for(sources, site->file);
+    if (!file)
+        return;
+    const char *text = source_file_line(file, site->line);
+    /* Text that came with the evidence is what was compiled, and beats a file that disagrees. */
+    if (site->source && !text_contains(text, site->source))
+        return;
+    site->source = text;
+    site->source_before = text ? source_file_line(file, site->line - 1) : NULL;
+    site->source_changed = !text || has_changed(sources, site->file, file);
+}
+
+void sources_annotate(struct sources *sources, struct incident *incident) {
+    struct site *const sites[] = {&incident->location, &incident->noticed_at, &incident->launched_at,
+                                  &incident->allocation.allocated_at, &incident->allocation.freed_at};
+    for (size_t i = 0; i < COUNT_OF(sites); i++)
+        annotate_site(sources, incident, sites[i]);
+    VEC_EACH (site, &incident->candidates)
+        annotate_site(sources, incident, site);
+    VEC_EACH (group, &incident->thread_groups)
+        annotate_site(sources, incident, &group->site);
+    VEC_EACH (frame, &incident->frames) {
+        struct site site = site_of_frame(frame);
+        map_to_python(sources, &site);
+        frame->file = site.file;
+        frame->line = site.line;
+    }
+}

@@ -1,0 +1,52 @@
+#include "base/text.h"
+#include "cli/shared_options.h"
+#include "report/json.h"
+
+static const struct option_spec options[] = {
+    {"format", "text|json", "how to print the report"},
+    {"json", NULL, "short for --format json", .means = "format=json"},
+    {0},
+};
+
+static void print_report(const struct invocation *call, const struct run *run) {
+    const char *format = option_value(call, "format");
+    if (text_equal(format, "json")) {
+        json_report_run(call->out, run);
+        return;
+    }
+    const struct terminal out = command_terminal(call, call->out), err = command_terminal(call, call->err);
+    const struct text_options text_options = text_report_options_read(call);
+    text_report_warnings(call->arena, &err, run);
+    text_report_run(call->arena, &out, &text_options, run);
+}
+
+static int run_explain(const struct invocation *call) {
+    if (!call->operands.count)
+        return command_misuse(call, "explain needs an input: a dump, a log, or - for standard input");
+    struct explain_options analysis;
+    struct run run = {0};
+    struct error error;
+    if (!analysis_options_read(call, &analysis, &error) ||
+        !explain(call->arena, &analysis, &call->operands, &run, &error))
+        return command_fail(call, "%s", error.message);
+    print_report(call, &run);
+    return STATUS_OK;
+}
+
+const struct command explain_command = {
+    .name = "explain",
+    .operands = "INPUT...",
+    .summary = "say what went wrong, and on which line of your code",
+    .description =
+        "Says what went wrong on the GPU, and on which line of your code. The inputs are witnesses of one run, "
+        "in any order: a CUDA core dump, a log (- is standard input), a label file, a PyTorch memory "
+        "snapshot, a code object, or a folder that `gpucrash run` wrote. They are recognised by content, "
+        "and may be compressed with gzip, xz or zstd.",
+    .examples = "gpucrash explain core.nvcudmp\n"
+                "gpucrash explain core.nvcudmp stderr.log labels.jsonl\n"
+                "gpucrash explain --source-map /build/app=. --frames all core.nvcudmp\n"
+                "compute-sanitizer ./app | gpucrash explain --json -\n",
+    .options = {options, text_report_options, analysis_options, color_options},
+    .rank = 0,
+    .run = run_explain,
+};

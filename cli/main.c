@@ -1,0 +1,5 @@
+#include "cli/command.h"
+
+int main(int argc, char *argv[]) {
+    return cli_main(argc, (const char *const *)argv, stdout, stderr);
+}

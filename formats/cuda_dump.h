@@ -38,6 +38,8 @@ enum dump_section_type {
     DUMP_UNIFORM_PREDICATES = 20,
     DUMP_CONSTANT_BANKS = 21,
     DUMP_METADATA = 22,
+    DUMP_BARRIERS = 23,
+    DUMP_MAPPING_BOUNDS = 0x6763, /* ours, in a shrunk dump: the address and size of each mapping, 64 bits each */
 };
 
 /* What the writer was told to leave out. */
@@ -60,6 +62,8 @@ struct dump_memory {
     struct bytes bytes; /* absent if the dump holds only the bounds */
     uint32_t section;
 };
+
+struct dump_memories VEC(struct dump_memory);
 
 struct dump_context {
     uint64_t handle, shared_window, local_window, global_window;
@@ -122,16 +126,23 @@ struct dump_lane {
     struct triple thread;
 };
 
+struct dump_reads {
+    struct arena *arena;
+    struct dump_memories ranges;
+};
+
 struct cuda_dump {
     const char *path;
     struct bytes file;
     struct opt_u64 flags; /* enum dump_flag; not known before r565 */
     struct opt_i64 time;
     struct VEC(struct dump_device) devices;
-    struct VEC(struct dump_memory) mappings; /* global and managed, by address */
+    struct dump_memories mappings; /* global and managed, by address */
+    struct dump_memories contents; /* the sections with their bytes: in a shrunk dump, only parts of them */
     uint64_t lost_sections;
     struct digest identity; /* of the tables that tell one crash from another; never of memory */
     struct dump_index *index;
+    struct dump_reads *reads; /* if set, dump_read_global notes what it hands out */
 };
 
 /* `file` must outlive the arena. Fails if the file has no usable section table or no device. */

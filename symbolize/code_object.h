@@ -9,6 +9,7 @@
 
 #include "model/incident.h"
 #include "symbolize/elf_image.h"
+#include "symbolize/line_table.h"
 
 struct code_object;
 
@@ -46,10 +47,6 @@ bool code_object_frames(struct code_object *code, uint64_t address, struct frame
 /* Whether it has a line table at all. */
 bool code_object_has_lines(const struct code_object *code);
 
-/* What the compiler recorded of a source file; 0 where it recorded nothing. */
-struct source_stamp {
-    uint64_t modified, size;
-};
 /* The stamp of a file that code_object_frames has named. */
 struct source_stamp code_object_stamp(const struct code_object *code, const char *file);
 

@@ -8,6 +8,10 @@
 #include "base/bytes.h"
 #include "base/vec.h"
 
+struct address_range {
+    uint64_t start, end;
+};
+
 struct line_sections {
     struct bytes line, line_strings, strings; /* .debug_line, .debug_line_str, .debug_str */
 };

@@ -1,0 +1,16 @@
+/* Functions that stand in for the watched ones. A program reaches them in three ways: it links to a symbol that the
+ * recorder exports, it asks dlsym, or it asks cuGetProcAddress.
+ *
+ * Each wrapper belongs to one real function, so that the variants of a call (versions, per-thread streams) and other
+ * interposers never stand in for each other. */
+#ifndef GPUCRASH_CAPTURE_RECORDER_WRAPPERS_H
+#define GPUCRASH_CAPTURE_RECORDER_WRAPPERS_H
+
+#include <stdbool.h>
+
+/* Whether the symbol is watched. It calls nothing, as sanitizers use dlsym before libc can be used. */
+bool wrappers_watch(const char *symbol);
+/* dlsym for a watched symbol. */
+void *wrappers_dlsym(void *handle, const char *symbol);
+
+#endif

@@ -1,0 +1,78 @@
+#include "formats/manifest.h"
+
+#include <jansson.h>
+
+#include "base/text.h"
+#include "base/timestamp.h"
+
+bool manifest_is_meant(struct bytes head) {
+    static const char mark[] = "\"" MANIFEST_FORMAT "\"";
+    return head.data && memmem(head.data, head.size, mark, sizeof mark - 1);
+}
+
+static const char *text_member(struct arena *arena, const json_t *root, const char *key) {
+    return arena_strdup(arena, json_string_value(json_object_get(root, key)));
+}
+
+static struct opt_i64 number_member(const json_t *root, const char *key) {
+    const json_t *value = json_object_get(root, key);
+    return (struct opt_i64){json_is_integer(value), json_integer_value(value)};
+}
+
+static struct manifest read_members(struct arena *arena, const json_t *root) {
+    struct manifest manifest = {
+        .directory = text_member(arena, root, "directory"),
+        .host = text_member(arena, root, "host"),
+        .capture = text_member(arena, root, "capture"),
+        .name = text_member(arena, root, "name"),
+        .pid = number_member(root, "pid"),
+        .rank = number_member(root, "rank"),
+        .status = number_member(root, "status"),
+        .timed_out = text_member(arena, root, "timed_out"),
+        .best_rerun = text_member(arena, root, "best_rerun"),
+    };
+    const char *started = text_member(arena, root, "started");
+    manifest.started.known = started && timestamp_parse(started, strlen(started), &manifest.started.value);
+
+    const json_t *command = json_object_get(root, "command");
+    for (size_t i = 0; json_is_string(json_array_get(command, i)); i++)
+        VEC_PUSH(arena, &manifest.command, arena_strdup(arena, json_string_value(json_array_get(command, i))));
+
+    json_t *tags = json_object_get(root, "tags");
+    for (void *tag = json_object_iter(tags); tag; tag = json_object_iter_next(tags, tag)) {
+        const char *value = arena_strdup(arena, json_string_value(json_object_iter_value(tag)));
+        if (value)
+            VEC_PUSH(arena, &manifest.tags, (struct tag){arena_strdup(arena, json_object_iter_key(tag)), value});
+    }
+    return manifest;
+}
+
+static bool check(const char *name, const json_t *root, const struct manifest *manifest, struct error *error) {
+    const struct opt_i64 version = number_member(root, "version");
+    if (!text_equal(json_string_value(json_object_get(root, "format")), MANIFEST_FORMAT) || !version.known)
+        return FAIL(error, "%s: is not the manifest of a run", name);
+    if (version.value != MANIFEST_VERSION)
+        return FAIL(error, "%s: is a manifest of version %lld, and this gpucrash reads only version %d", name,
+                    (long long)version.value, MANIFEST_VERSION);
+    const char *rerun = manifest->best_rerun;
+    if (rerun && (!*rerun || *rerun == '.' || strchr(rerun, '/')))
+        return FAIL(error, "%s: `best_rerun` must name a subfolder", name);
+    return true;
+}
+
+bool manifest_read(struct arena *arena, const char *name, struct bytes file, struct manifest *manifest_out,
+                   struct error *error) {
+    if (file.size > MANIFEST_MAX_SIZE)
+        return FAIL(error, "%s: is larger than %s, the limit for a manifest", name,
+                    text_of_size(arena, MANIFEST_MAX_SIZE));
+    json_error_t problem;
+    json_t *root = json_loadb(file.data ? (const char *)file.data : "", file.size, 0, &problem);
+    if (!root)
+        return FAIL(error, "%s: line %d: %s", name, problem.line, problem.text);
+    const struct manifest manifest = read_members(arena, root);
+    const bool is_valid = check(name, root, &manifest, error);
+    json_decref(root);
+    if (is_valid)
+        *manifest_out = manifest;
+    return is_valid;
+}

@@ -1,0 +1,31 @@
+/* Reads the manifest of a folder that `gpucrash run` wrote (docs/journal.md). Members that are not known are ignored,
+ * and those of the wrong type count as absent. */
+#ifndef GPUCRASH_FORMATS_MANIFEST_H
+#define GPUCRASH_FORMATS_MANIFEST_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "model/run.h"
+
+#define MANIFEST_FILE "manifest.json"
+#define MANIFEST_FORMAT "gpucrash-run"
+
+enum { MANIFEST_VERSION = 1, MANIFEST_MAX_SIZE = 16 * 1024 * 1024 };
+
+struct manifest {
+    struct strings command;
+    const char *directory, *host, *capture;
+    const char *name;
+    struct tags tags;
+    struct opt_i64 started, pid, rank;
+    struct opt_i64 status;  /* as `run` returns it; not known if `run` was killed */
+    const char *timed_out;  /* the time limit that was passed, as the user wrote it */
+    const char *best_rerun; /* the subfolder whose evidence stands for this one's */
+};
+
+/* Whether a file that starts with these bytes means to be a manifest, even if it is cut or of a later version. */
+bool manifest_is_meant(struct bytes head);
+bool manifest_read(struct arena *arena, const char *name, struct bytes file, struct manifest *manifest_out,
+                   struct error *error);
+
+#endif

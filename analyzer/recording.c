@@ -1,20 +1,134 @@
+/* Journals, and the process that each witness belongs to. recording/folder.c opens the folders. */
 #include "analyzer/recording.h"
 
-bool recording_is_folder(const char *path) {
-    (void)path;
+#include <stdlib.h>
+
+#include "analyzer/recording/arrays.h"
+#include "base/run_files.h"
+#include "base/text.h"
+
+bool recording_read_journal(struct evidence *evidence, struct input *input, struct error *error) {
+    struct arena *arena = evidence->arena;
+    struct journals *journals = journals_of(evidence);
+    struct recorded_process *process = ARENA_NEW(arena, struct recorded_process);
+    struct bytes file;
+    if (!input_map(input, &file, error) || !journal_read(arena, input->path, file, &process->journal, error))
+        return false;
+    process->folder = journals_folder_of(journals, input->path);
+    VEC_PUSH(arena, &journals->processes, process);
+    if (process->journal.damage)
+        run_warn(arena, evidence->run, input->path, "%s; later allocations are missing", process->journal.damage);
+    if (process->journal.flags & JOURNAL_INCOMPLETE)
+        run_warn(arena, evidence->run, input->path, "the recorder ran out of room, so some allocations are missing");
+    arrays_load(evidence, process);
+    return true;
+}
+
+static bool may_be(const struct recorded_process *process, const struct origin *origin) {
+    const struct journal *journal = &process->journal;
+    if (origin->pid.known && origin->pid.value != journal->pid)
+        return false;
+    return !origin->rank.known || !journal->rank.known || origin->rank.value == journal->rank.value;
+}
+
+/* The one process that fits, of `folder` unless that is null. */
+static struct recorded_process *only_process(const struct journals *journals, const struct recorded_folder *folder,
+                                             const struct origin *origin) {
+    struct recorded_process *only = NULL;
+    VEC_EACH (process, &journals->processes) {
+        if ((folder && (*process)->folder != folder) || !may_be(*process, origin))
+            continue;
+        /* A process that called exec has two journals, and the later one is the one that failed. */
+        const bool is_same = only && only->journal.pid == (*process)->journal.pid &&
+                             text_equal(only->journal.host, (*process)->journal.host);
+        if (only && !is_same)
+            return NULL;
+        if (!only || (*process)->journal.started > only->journal.started)
+            only = *process;
+    }
+    return only;
+}
+
+static void fill_origin(const struct recorded_process *process, struct origin *origin) {
+    if (!origin->pid.known && process->journal.pid)
+        origin->pid = known_i64(process->journal.pid);
+    if (!origin->rank.known)
+        origin->rank = process->journal.rank;
+    if (!origin->host)
+        origin->host = process->journal.host;
+}
+
+/* Of HOST.PID.nvcudmp. */
+static struct opt_i64 pid_in_name(const char *path) {
+    if (!text_ends_with(path, RUN_DUMP_SUFFIX))
+        return (struct opt_i64){0};
+    const char *name = path_base_name(path), *end = name + strlen(name) - strlen(RUN_DUMP_SUFFIX), *start = end;
+    while (start > name && start[-1] >= '0' && start[-1] <= '9')
+        start--;
+    return (struct opt_i64){start < end && start > name && start[-1] == '.', strtoll(start, NULL, 10)};
+}
+
+void recording_identify(const struct evidence *evidence, const struct input *input, struct origin *origin) {
+    const struct journals *journals = evidence->journals;
+    const struct recorded_folder *folder = journals ? journals_folder_of(journals, input->path) : NULL;
+    if (!folder)
+        return;
+    if (!origin->pid.known)
+        origin->pid = pid_in_name(input->path);
+    const struct recorded_process *process = only_process(journals, folder, origin);
+    if (process)
+        fill_origin(process, origin);
+    if (!origin->rank.known)
+        origin->rank = folder->manifest.rank;
+    if (!origin->host && folder->manifest.rank.known)
+        origin->host = folder->manifest.host;
+}
+
+static bool has_launched(const struct journals *journals, const struct recorded_folder *folder) {
+    VEC_EACH (process, &journals->processes)
+        if ((*process)->folder == folder && (*process)->journal.launches.count)
+            return true;
     return false;
 }
 
-bool recording_open_folder(struct evidence *evidence, const char *path, struct strings *paths, struct error *error) {
-    (void)evidence, (void)paths;
-    return FAIL(error, "%s: run folders are not supported", path);
+/* A run that was ended for taking too long must not pass for a clean one, though nothing shows where it stood. */
+static void add_unseen_hang(struct evidence *evidence) {
+    VEC_EACH (folder, &evidence->journals->folders) {
+        const struct manifest *manifest = &(*folder)->manifest;
+        if (!manifest->timed_out || evidence->run->incidents.count || !has_launched(evidence->journals, *folder))
+            continue;
+        struct incident hang = {.kind = KIND_HANG, .count = 1, .origin.rank = manifest->rank};
+        incident_derive(evidence->arena, &hang, "kind", CERTAINTY_LIKELY, "the program passed its time limit");
+        incident_note(evidence->arena, &hang,
+                      "it was still running after %s; no dump shows whether the GPU or the host was stuck",
+                      manifest->timed_out);
+        VEC_PUSH(evidence->arena, &evidence->run->incidents, hang);
+    }
 }
 
-bool recording_read_journal(struct evidence *evidence, struct input *input, struct error *error) {
-    (void)evidence;
-    return FAIL(error, "%s: journals are not supported", input->path);
+static bool happened_in_a_kernel(const struct incident *incident) {
+    return incident->kind != KIND_API_ERROR && incident->kind != KIND_LEAK && incident->kind != KIND_HARDWARE;
+}
+
+static void annotate(struct evidence *evidence, struct incident *incident) {
+    struct recorded_process *process = only_process(evidence->journals, NULL, &incident->origin);
+    if (!process) {
+        if (!incident->origin.pid.known)
+            arrays_check_agreement(evidence, incident);
+        return;
+    }
+    fill_origin(process, &incident->origin);
+    if (incident->occurrences.count == 1)
+        fill_origin(process, &incident->occurrences.items[0].origin);
+    const struct launch_window window =
+        happened_in_a_kernel(incident) ? launches_annotate(evidence, process, incident) : (struct launch_window){0};
+    arrays_annotate(evidence, process, &window, incident);
 }
 
 void recording_annotate(struct evidence *evidence) {
-    (void)evidence;
+    if (!evidence->journals)
+        return;
+    add_unseen_hang(evidence);
+    VEC_EACH (incident, &evidence->run->incidents)
+        annotate(evidence, incident);
 }

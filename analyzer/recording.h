@@ -10,6 +10,9 @@ bool recording_is_folder(const char *path);
 bool recording_open_folder(struct evidence *evidence, const char *path, struct strings *paths, struct error *error);
 /* Adds a journal's allocations to the run, and keeps its launches. */
 bool recording_read_journal(struct evidence *evidence, struct input *input, struct error *error);
+/* Fills in what `origin` lacks of the host, pid and rank of the process that `input` came from, as far as its folder
+ * and the journals that were read tell them. */
+void recording_identify(const struct evidence *evidence, const struct input *input, struct origin *origin);
 /* Adds what the journals know to the run's incidents, once the witnesses are merged. */
 void recording_annotate(struct evidence *evidence);
 

@@ -102,6 +102,7 @@ bool journal_read(struct arena *arena, const char *name, struct bytes file, stru
         .file = file,
         .flags = header.flags,
         .pid = header.pid > 0 ? header.pid : 0,
+        .started = header.started,
         .rank = {header.rank >= 0, header.rank},
         .host = host_length ? arena_strndup(arena, header.host, host_length) : NULL,
         .launches_made = header.launches,

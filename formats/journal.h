@@ -12,7 +12,7 @@
 struct journal {
     struct bytes file;
     uint32_t flags;
-    int64_t pid;
+    int64_t pid, started; /* the latter in nanoseconds since the epoch */
     struct opt_i64 rank;
     const char *host;  /* may be null */
     uint64_t launches_made;

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "model/run.h"
 
-#define MANIFEST_FILE "manifest.json"
 #define MANIFEST_FORMAT "gpucrash-run"
 
 enum { MANIFEST_VERSION = 1, MANIFEST_MAX_SIZE = 16 * 1024 * 1024 };

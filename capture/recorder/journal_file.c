@@ -105,18 +105,19 @@ static bool is_set_to(const char *variable, const char *wanted) {
 }
 
 static void write_header(const char *host) {
-    const bool serialized = is_set_to("CUDA_LAUNCH_BLOCKING", "1") || is_set_to("HIP_LAUNCH_BLOCKING", "1");
+    const bool serialized = is_set_to("AMD_SERIALIZE_KERNEL", "3") || is_set_to("HIP_LAUNCH_BLOCKING", "1");
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
     struct journal_header header = {
         .version = JOURNAL_VERSION,
-        .flags = (serialized ? JOURNAL_SERIALIZED : 0) |
-                 (is_set_to("AMD_SERIALIZE_KERNEL", "3") ? JOURNAL_HIP_SERIALIZED : 0),
+        .flags = serialized ? JOURNAL_HIP_SERIALIZED : 0,
         .ring_offset = RING_OFFSET,
         .ring_entries = JOURNAL_LAUNCHES,
         .ring_entry_size = sizeof(struct journal_launch),
         .records_offset = RECORDS_OFFSET,
         .pid = getpid(),
         .rank = find_rank(),
-        .started = time(NULL),
+        .started = now.tv_sec * INT64_C(1000000000) + now.tv_nsec,
     };
     memcpy(header.magic, JOURNAL_MAGIC, sizeof header.magic);
     snprintf(header.host, sizeof header.host, "%s", host);

@@ -23,15 +23,14 @@ enum {
 
 enum journal_flag {
     JOURNAL_INCOMPLETE = 1, /* the file could not grow, so something is missing */
-    JOURNAL_SERIALIZED = 2, /* the runtime was told to wait for each kernel */
-    JOURNAL_HIP_SERIALIZED = 4, /* the same, by a setting that only HIP reads */
+    JOURNAL_HIP_SERIALIZED = 2, /* HIP's runtime was told to wait for each kernel */
 };
 
 struct journal_header {
     char magic[8];
     uint32_t version, flags;
     uint32_t ring_offset, ring_entries, ring_entry_size, records_offset;
-    int64_t pid, rank, started; /* rank is -1 if there is none; started is in seconds since the epoch */
+    int64_t pid, rank, started; /* rank is -1 if there is none; started is in nanoseconds since the epoch */
     uint64_t launches;          /* ever made */
     char host[72];
 };

@@ -17,6 +17,7 @@ struct explain_options {
     struct owner_rules owners;
     struct source_options sources;
     struct strings label_paths, code_paths; /* inputs whose role the user stated */
+    struct dump_reads *dump_reads;          /* if set, takes the ranges of a dump's memory that were read */
     FILE *progress;                         /* may be null */
 };
 

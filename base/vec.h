@@ -2,6 +2,8 @@
 #ifndef GPUCRASH_BASE_VEC_H
 #define GPUCRASH_BASE_VEC_H
 
+#include <stdint.h>
+
 #include "base/arena.h"
 
 /* The members of an array of `type`: `struct frames VEC(struct frame);` or `struct VEC(int) numbers = {0};`. */
@@ -26,6 +28,16 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
+
+/* For an array whose items have a uint64_t `member`, such as an address: sorts by it; and, once it is sorted, counts
+ * the items in which it is at most `key`. */
+#define VEC_SORT_BY(vec, member) \
+    vec_sort_by((vec)->items, (vec)->count, sizeof *(vec)->items, offsetof(__typeof__(*(vec)->items), member))
+#define VEC_COUNT_UP_TO(vec, member, key) \
+    vec_count_up_to((vec)->items, (vec)->count, sizeof *(vec)->items, offsetof(__typeof__(*(vec)->items), member), \
+                    (key))
+void vec_sort_by(void *items, size_t count, size_t item_size, size_t key_offset);
+size_t vec_count_up_to(const void *items, size_t count, size_t item_size, size_t key_offset, uint64_t key);
 
 struct strings VEC(const char *);
 

@@ -1,7 +1,5 @@
 #include "formats/cuda_dump.h"
 
-#include <stdlib.h>
-
 #include "formats/dump_index.h"
 
 /* Rows beyond these are not read. Each is many times what a GPU has. */
@@ -124,7 +122,7 @@ static void read_devices(struct reader *reader) {
             identify_by(reader, sms.bytes);
             VEC_PUSH(reader->arena, &device.sms,
                      (struct dump_sm){sms.at, bytes_u32(sms.bytes, 0), bytes_u32(sms.bytes, 8),
-                                      error_pc_at(sms.bytes, 16, 12)});
+                                      error_pc_at(sms.bytes, 16, 12), bytes_has(sms.bytes, 8, 4)});
         }
         VEC_PUSH(reader->arena, &reader->dump->devices, device);
     }
@@ -138,16 +136,6 @@ static void read_metadata(struct reader *reader) {
         reader->dump->time = known_i64(bytes_u32(row, 28));
 }
 
-static int compare_addresses(const void *left, const void *right) {
-    const struct dump_memory *first = left, *second = right;
-    return (first->address > second->address) - (first->address < second->address);
-}
-
-static void sort_by_address(struct dump_memories *memories) {
-    if (memories->count)
-        qsort(memories->items, memories->count, sizeof *memories->items, compare_addresses);
-}
-
 static struct dump_memory memory_of(const struct dump_section *section) {
     return (struct dump_memory){section->address, section->size, section->bytes, section->index};
 }
@@ -159,7 +147,7 @@ static void read_memory_map(struct arena *arena, struct cuda_dump *dump) {
              section = dump_next_sibling(dump->index, &section))
             if (section.size)
                 VEC_PUSH(arena, &dump->contents, memory_of(&section));
-    sort_by_address(&dump->contents);
+    VEC_SORT_BY(&dump->contents, address);
     const struct bytes bounds = dump_child_bytes(dump, top, DUMP_MAPPING_BOUNDS);
     if (!bounds.data) {
         dump->mappings = dump->contents;
@@ -167,7 +155,7 @@ static void read_memory_map(struct arena *arena, struct cuda_dump *dump) {
     }
     for (size_t at = 0; bytes_has(bounds, at, 16); at += 16)
         VEC_PUSH(arena, &dump->mappings, (struct dump_memory){bytes_u64(bounds, at), bytes_u64(bounds, at + 8)});
-    sort_by_address(&dump->mappings);
+    VEC_SORT_BY(&dump->mappings, address);
 }
 
 struct cuda_dump *cuda_dump_open(struct arena *arena, const char *path, struct bytes file, struct error *error) {
@@ -286,14 +274,7 @@ bool dump_has_memory_map(const struct cuda_dump *dump) {
 static const struct dump_memory *memory_at(const struct dump_memories *memories, uint64_t address) {
     /* A constant bank may be listed inside the mapping that holds it, so the nearest start need not be the one. */
     enum { MAX_NESTED = 16 };
-    size_t low = 0;
-    for (size_t high = memories->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (memories->items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const size_t low = VEC_COUNT_UP_TO(memories, address, address);
     for (size_t back = 1; back <= low && back <= MAX_NESTED; back++)
         if (address - memories->items[low - back].address < memories->items[low - back].size)
             return &memories->items[low - back];

@@ -94,6 +94,7 @@ struct dump_sm {
     struct dump_row at;
     uint32_t id, exception;
     struct opt_u64 error_pc;
+    bool can_hold_exception; /* from r555 */
 };
 
 struct dump_device {

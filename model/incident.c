@@ -5,6 +5,14 @@
 /* Allocators round sizes up to 256 or 512 bytes, so beyond about this distance another array may lie between. */
 enum { NEAR_BYTES = 4096 };
 
+int triple_compare(struct triple first, struct triple second) {
+    if (first.z != second.z)
+        return first.z < second.z ? -1 : 1;
+    if (first.y != second.y)
+        return first.y < second.y ? -1 : 1;
+    return (first.x > second.x) - (first.x < second.x);
+}
+
 bool site_is_known(const struct site *site) {
     return site->file || site->function;
 }

@@ -128,6 +128,9 @@ struct incident {
 
 struct incidents VEC(struct incident);
 
+/* Orders threads and blocks as CUDA numbers them: x varies fastest. */
+int triple_compare(struct triple first, struct triple second);
+
 bool site_is_known(const struct site *site);
 struct site site_of_frame(const struct frame *frame);
 bool frame_is_users(const struct frame *frame);

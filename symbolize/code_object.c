@@ -17,7 +17,9 @@ struct code_object {
     struct elf_image image;
     uint64_t *given_addresses; /* of each section of a plain cubin; else null */
     struct code_functions functions;
-    uint64_t *reach; /* for each function, the highest end among it and those before it */
+    uint64_t *reach;         /* for each function, the highest end among it and those before it */
+    struct map used_symbols; /* by the address of the instruction */
+    bool has_used_symbols;
     struct line_table *lines;
     struct inline_scopes *scopes;
     bool scopes_are_damaged;
@@ -109,14 +111,7 @@ const struct code_functions *code_object_functions(const struct code_object *cod
 }
 
 const struct code_function *code_function_at(const struct code_object *code, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = code->functions.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (code->functions.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = VEC_COUNT_UP_TO(&code->functions, address, address);
     for (; low && code->reach[low - 1] > address; low--) {
         const struct code_function *function = &code->functions.items[low - 1];
         if (address - function->address < function->size)
@@ -154,6 +149,29 @@ struct bytes code_object_read(const struct code_object *code, uint64_t address, 
         return (struct bytes){0};
     return bytes_slice(code->image.sections.items[function->section].bytes,
                        address - address_of_section(code, function->section), size);
+}
+
+static void index_relocations(struct code_object *code) {
+    const struct elf_image *image = &code->image;
+    size_t left = image->file.size / sizeof(Elf64_Rel); /* tables may overlap in a corrupt file */
+    VEC_EACH (table, &image->sections) {
+        if (table->info >= image->sections.count || !holds_code(&image->sections.items[table->info]))
+            continue;
+        const uint64_t section = address_of_section(code, table->info);
+        struct elf_relocation entry;
+        for (size_t i = 0; section && left && elf_relocation_at(table, i, &entry); i++, left--) {
+            const uint64_t address = entry.offset < section ? section + entry.offset : entry.offset;
+            *map_insert(code->arena, &code->used_symbols, &address, sizeof address) = entry.symbol;
+        }
+    }
+    code->has_used_symbols = true;
+}
+
+const char *code_object_symbol_used_at(struct code_object *code, uint64_t address) {
+    if (!code->has_used_symbols)
+        index_relocations(code);
+    const size_t *symbol = map_find(&code->used_symbols, &address, sizeof address);
+    return symbol && *symbol < code->image.symbols.count ? code->image.symbols.items[*symbol].name : NULL;
 }
 
 static void read_debug_information(struct code_object *code) {

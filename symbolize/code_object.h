@@ -39,6 +39,8 @@ struct code_functions code_functions_named(struct code_object *code, const char 
 const char *code_function_name(struct code_object *code, const struct code_function *function);
 /* `size` bytes of machine code, or absent bytes. */
 struct bytes code_object_read(const struct code_object *code, uint64_t address, uint64_t size);
+/* The symbol that a relocation puts into the instruction at `address`, such as an absolute call's target; or null. */
+const char *code_object_symbol_used_at(struct code_object *code, uint64_t address);
 
 /* Appends the inline chain at `address`, innermost first, ending with the function that holds it. With no line table
  * that is one frame with no file. Owners are not set. Returns false, and appends nothing, outside every function. */

@@ -1,7 +1,5 @@
 #include "symbolize/line_table.h"
 
-#include <stdlib.h>
-
 #include "base/map.h"
 #include "base/text.h"
 #include "symbolize/line_repair.h"
@@ -84,11 +82,6 @@ static void index_unit(struct line_table *table, struct table_unit *unit, struct
     }
 }
 
-static int compare_sequences(const void *left, const void *right) {
-    const struct sequence *first = left, *second = right;
-    return (first->range.start > second->range.start) - (first->range.start < second->range.start);
-}
-
 struct line_table *line_table_index(struct arena *arena, const struct line_sections *sections, bool by_nvidia) {
     struct line_table *table = ARENA_NEW(arena, struct line_table);
     *table = (struct line_table){.arena = arena, .sections = *sections, .by_nvidia = by_nvidia};
@@ -107,8 +100,7 @@ struct line_table *line_table_index(struct arena *arena, const struct line_secti
             break;
         offset = header.next_offset;
     }
-    if (table->sequences.count)
-        qsort(table->sequences.items, table->sequences.count, sizeof *table->sequences.items, compare_sequences);
+    VEC_SORT_BY(&table->sequences, range.start);
     return table;
 }
 
@@ -117,14 +109,7 @@ bool line_table_is_damaged(const struct line_table *table) {
 }
 
 static struct sequence *sequence_at(struct line_table *table, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = table->sequences.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (table->sequences.items[middle].range.start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const size_t low = VEC_COUNT_UP_TO(&table->sequences, range.start, address);
     struct sequence *sequence = low ? &table->sequences.items[low - 1] : NULL;
     if (!sequence || address >= sequence->range.end)
         return NULL;
@@ -135,19 +120,6 @@ static struct sequence *sequence_at(struct line_table *table, uint64_t address) 
             line_repair_numbering(&sequence->rows);
     }
     return sequence;
-}
-
-/* The number, from 1, of the last row at or before `address`. */
-static size_t row_at(const struct line_rows *rows, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = rows->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (rows->items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 static struct source_place place_of(const struct line_table *table, const struct sequence *sequence,
@@ -166,7 +138,7 @@ static struct source_place place_of(const struct line_table *table, const struct
 bool line_table_chain(struct line_table *table, uint64_t address, struct address_range function,
                       struct line_chain *chain_out) {
     const struct sequence *sequence = sequence_at(table, address);
-    size_t number = sequence ? row_at(&sequence->rows, address) : 0;
+    size_t number = sequence ? VEC_COUNT_UP_TO(&sequence->rows, address, address) : 0;
     /* A routine that the assembler appends to a kernel has no rows, and the kernel's last one is not its line. */
     if (!number || sequence->rows.items[number - 1].address < function.start)
         return false;

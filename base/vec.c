@@ -1,0 +1,32 @@
+#include "base/vec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t key_of(const void *item, size_t key_offset) {
+    uint64_t key;
+    memcpy(&key, (const char *)item + key_offset, sizeof key);
+    return key;
+}
+
+static int compare_keys(const void *left, const void *right, void *key_offset) {
+    const uint64_t first = key_of(left, *(size_t *)key_offset), second = key_of(right, *(size_t *)key_offset);
+    return (first > second) - (first < second);
+}
+
+void vec_sort_by(void *items, size_t count, size_t item_size, size_t key_offset) {
+    if (count)
+        qsort_r(items, count, item_size, compare_keys, &key_offset);
+}
+
+size_t vec_count_up_to(const void *items, size_t count, size_t item_size, size_t key_offset, uint64_t key) {
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (key_of((const char *)items + middle * item_size, key_offset) <= key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

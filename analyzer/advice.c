@@ -62,7 +62,7 @@ static void advise_on_location(const struct evidence *evidence, struct incident 
     if (location->line) {
         if (!location->source && location->file)
             incident_advise(arena, incident, "to see the source here, say where it is with --source-dir DIR", NULL);
-    } else if (incident->candidates.count) {
+    } else if (incident->candidates.count || incident->line_advice_given) {
         return;
     } else if (incident->frames.count && (!has_lines(&incident->frames) || location->function)) {
         advise_line_tables(arena, incident);

@@ -124,6 +124,7 @@ struct incident {
     struct VEC(struct derivation) evidence;
     struct strings notes; /* facts that no field holds: short, in lower case, with no full stop */
     struct VEC(struct advice) advice;
+    bool line_advice_given; /* the advice already says how to get the line; only the analysis uses this */
 };
 
 struct incidents VEC(struct incident);

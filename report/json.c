@@ -228,23 +228,26 @@ static void put_run(struct json_writer *writer, const struct run *run) {
     json_close_object(writer);
 }
 
-void json_report_run(FILE *stream, const struct run *run) {
-    struct json_writer writer = {.stream = stream};
-    json_open_object(&writer, NULL);
-    json_put_int(&writer, "schema", JSON_SCHEMA);
-    put_run(&writer, run);
-    json_open_array(&writer, "incidents");
+void json_report_whole(struct json_writer *writer, const struct run *run) {
+    json_open_object(writer, NULL);
+    json_put_int(writer, "schema", JSON_SCHEMA);
+    put_run(writer, run);
+    json_open_array(writer, "incidents");
     VEC_EACH (incident, &run->incidents)
-        json_report_incident(&writer, NULL, incident);
-    json_close_array(&writer);
-    json_open_array(&writer, "warnings");
+        json_report_incident(writer, NULL, incident);
+    json_close_array(writer);
+    json_open_array(writer, "warnings");
     VEC_EACH (warning, &run->warnings) {
-        json_open_object(&writer, NULL);
-        json_put_string(&writer, "input", warning->input);
-        json_put_string(&writer, "message", warning->message);
-        json_close_object(&writer);
+        json_open_object(writer, NULL);
+        json_put_string(writer, "input", warning->input);
+        json_put_string(writer, "message", warning->message);
+        json_close_object(writer);
     }
-    json_close_array(&writer);
-    json_put_count(&writer, "warnings_left_out", run->warnings_left_out);
-    json_close_object(&writer);
+    json_close_array(writer);
+    json_put_count(writer, "warnings_left_out", run->warnings_left_out);
+    json_close_object(writer);
+}
+
+void json_report_run(FILE *stream, const struct run *run) {
+    json_report_whole(&(struct json_writer){.stream = stream}, run);
 }

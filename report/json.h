@@ -9,6 +9,7 @@ enum { JSON_SCHEMA = 1 };
 
 void json_report_frames(struct json_writer *writer, const char *key, const struct frames *frames);
 void json_report_incident(struct json_writer *writer, const char *key, const struct incident *incident);
+void json_report_whole(struct json_writer *writer, const struct run *run);
 void json_report_run(FILE *stream, const struct run *run);
 
 #endif

@@ -138,21 +138,29 @@ static void put_working(const struct page *page, const struct incident *incident
         put_fact(page, "bug", incident->signature);
 }
 
-/* A command stays on one line however long it is, so that it can be pasted. */
+void text_report_line(struct arena *arena, const struct terminal *terminal, enum style lead_style, const char *lead,
+                      const char *text) {
+    put_led(&(struct page){arena, terminal, &(struct text_options){0}}, lead_style, lead, STYLE_PLAIN, text);
+}
+
+/* A command stays whole and on one line however long it is, so that it can be pasted. */
+void text_report_advice(struct arena *arena, const struct terminal *terminal, const struct advice *advice) {
+    text_report_line(arena, terminal, STYLE_GOOD, "help: ", advice->text ? advice->text : "");
+    if (!advice->command)
+        return;
+    fputs("        ", terminal->stream);
+    terminal_put(terminal, STYLE_STRONG, terminal_escape(arena, advice->command));
+    putc('\n', terminal->stream);
+}
+
 static void put_remarks(const struct page *page, const struct incident *incident) {
     if (incident->location.source_changed)
         put_led(page, STYLE_WARNING, "note: ", STYLE_PLAIN,
                 "this file has changed since the build, so the line may have moved");
     VEC_EACH (note, &incident->notes)
         put_led(page, STYLE_STRONG, "note: ", STYLE_PLAIN, *note);
-    VEC_EACH (advice, &incident->advice) {
-        put_led(page, STYLE_GOOD, "help: ", STYLE_PLAIN, advice->text ? advice->text : "");
-        if (advice->command) {
-            fputs("        ", page->terminal->stream);
-            terminal_put(page->terminal, STYLE_STRONG, shown(page, advice->command));
-            putc('\n', page->terminal->stream);
-        }
-    }
+    VEC_EACH (advice, &incident->advice)
+        text_report_advice(page->arena, page->terminal, advice);
 }
 
 void text_report_incident(struct arena *arena, const struct terminal *terminal, const struct text_options *options,
@@ -209,11 +217,11 @@ void text_report_run(struct arena *arena, const struct terminal *terminal, const
 }
 
 void text_report_warnings(struct arena *arena, const struct terminal *terminal, const struct run *run) {
-    const struct page page = {arena, terminal, &(struct text_options){0}};
     VEC_EACH (warning, &run->warnings)
-        put_led(&page, STYLE_WARNING, "warning: ", STYLE_PLAIN,
-                warning->input ? arena_printf(arena, "%s: %s", warning->input, warning->message) : warning->message);
+        text_report_line(arena, terminal, STYLE_WARNING, "warning: ",
+                         warning->input ? arena_printf(arena, "%s: %s", warning->input, warning->message)
+                                        : warning->message);
     if (run->warnings_left_out)
-        put_led(&page, STYLE_WARNING, "warning: ", STYLE_PLAIN,
-                arena_printf(arena, "and %" PRIu64 " more", run->warnings_left_out));
+        text_report_line(arena, terminal, STYLE_WARNING,
+                         "warning: ", arena_printf(arena, "and %" PRIu64 " more", run->warnings_left_out));
 }

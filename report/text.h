@@ -9,6 +9,11 @@ struct text_options {
     bool all_frames, verbose;
 };
 
+/* `lead`, such as "note: ", and after it `text`, escaped and wrapped. */
+void text_report_line(struct arena *arena, const struct terminal *terminal, enum style lead_style, const char *lead,
+                      const char *text);
+void text_report_advice(struct arena *arena, const struct terminal *terminal, const struct advice *advice);
+
 void text_report_incident(struct arena *arena, const struct terminal *terminal, const struct text_options *options,
                           const struct incident *incident);
 /* The run's incidents, or a line saying that it has none. */

@@ -193,7 +193,8 @@ static void describe_thread(struct arena *arena, struct strbuf *text, const stru
         strbuf_puts(text, ", the only one seen to fail");
     }
     if (incident->faulting_warps > 1)
-        strbuf_printf(text, "%s%" PRIu64 " warps stopped here", text->length ? "; " : "", incident->faulting_warps);
+        strbuf_printf(text, "%s%" PRIu64 " %s stopped here", text->length ? "; " : "", incident->faulting_warps,
+                      incident->vendor == VENDOR_AMD ? "waves" : "warps");
     add_doubt(text, incident, "thread");
 }
 

@@ -35,7 +35,7 @@ const struct framework frameworks[] = {
      .line_advice = "PyTorch's own kernels have no line tables; to make the Python traceback stop at the operation "
                     "that failed, rerun with",
      .line_command = "CUDA_LAUNCH_BLOCKING=1"},
-    {"Triton", .paths = "triton/language/ *-packages/triton/",
+    {"Triton", .paths = "triton/language/ *-packages/triton/", .modules = "__triton_launcher*",
      .line_advice = "for source lines, rerun with Triton's line tables on",
      .line_command = "TRITON_DISABLE_LINE_INFO=0"},
     {"CuPy", .paths = "cupy/_core/ cupy/carray.cuh *-packages/cupy*/ cupy_backends/ cupy/cuda/",
@@ -64,13 +64,17 @@ const struct framework frameworks[] = {
               "__internal_* __cuda* __ldg __syncthreads* __syncwarp __shfl* __trap __device_stub_* "
               "__wrapper__device_stub_* cooperative_groups::* nvcuda::*",
      .modules = "libcuda.so* libcudart* libcublas* libcudnn* libcufft* libcusparse* libcusolver* libcurand* libnccl* "
-                "libnv* libsanitizer-* nvcuda*.dll cudart*.dll",
-     .host_names = "cuda[A-Z]* cu[A-Z]* cudart::* libcudart_static_*"},
+                "libcupti* libnv* libsanitizer-* nvcuda*.dll cudart*.dll",
+     .host_names = "cuda[A-Z]* cu[A-Z]* cudart::* __cudart* libcudart_static_*"},
+    {"ggml", .paths = "ggml-cuda/ ggml-cuda.cu ggml/src/", .names = "ggml_*", .modules = "libggml*"},
     {"Julia", .paths = ".julia/packages/ julia/stdlib/"},
-    {"system", .paths = "include/c++/ sysdeps/ csu/ nptl/ /usr/include/*.h *-packages/_pytest/ *-packages/pluggy/",
-     .names = "std::* __gnu_cxx::* __pstl::*", .folders = "bits/",
+    {"system",
+     .paths = "include/c++/ sysdeps/ csu/ nptl/ /usr/include/*.h *-packages/_pytest/ *-packages/pluggy/ "
+              "catch.hpp catch2/ gtest/ googletest/",
+     .names = "std::* __gnu_cxx::* __pstl::* Catch::* testing::*", .folders = "bits/",
      .modules = "libc.so* libc-[0-9]* libstdc++* libgcc_s* libpthread* ld-linux* libdl.so* libgomp* libffi* libpython* "
-                "python python[0-9]* _ctypes* KERNEL32.* ntdll.* libgpucrash*",
+                "python python[0-9]* _ctypes* KERNEL32.* ntdll.* libgpucrash* "
+                "*.cpython-*.so",
      .host_names = "_start __libc_* start_thread clone clone3 __clone* _Py* Py[A-Z]*"},
 };
 

@@ -52,3 +52,45 @@ struct call_sites calls_to(struct arena *arena, const struct images *images, str
     }
     return sites;
 }
+
+static bool leaves_block(const struct sass_instruction *instruction) {
+    return instruction->class == SASS_BRANCH || instruction->class == SASS_RETURN || instruction->class == SASS_EXIT;
+}
+
+bool always_reaches(const struct images *images, struct code_point point) {
+    struct sass_instruction instruction;
+    for (struct code_point at = {point.function->address, point.code}; images_decode(images, at, &instruction);
+         at.address += SASS_INSTRUCTION_SIZE) {
+        if (at.address == point.address)
+            return !instruction.guarded && (instruction.class == SASS_CALL || instruction.class == SASS_TRAP);
+        if (leaves_block(&instruction))
+            break;
+    }
+    return false;
+}
+
+static bool runs_into(const struct images *images, struct code_point at, const struct code_points *calls) {
+    enum { MAX_STEPS = 256 };
+    struct sass_instruction instruction;
+    for (int step = 0; step < MAX_STEPS && images_decode(images, at, &instruction) && !leaves_block(&instruction);
+         step++, at.address += SASS_INSTRUCTION_SIZE) {
+        const size_t count = instruction.class == SASS_CALL ? VEC_COUNT_UP_TO(calls, address, at.address) : 0;
+        if (count && calls->items[count - 1].address == at.address)
+            return true;
+    }
+    return false;
+}
+
+struct code_points branches_into(struct arena *arena, const struct images *images, const struct code_points *calls) {
+    const struct code_function *function = calls->items[0].function;
+    struct code_points branches = {0};
+    struct sass_instruction branch;
+    for (struct code_point at = {function->address, calls->items[0].code, function};
+         at.address - function->address < function->size && branches.count < MAX_SITES &&
+         images_decode(images, at, &branch);
+         at.address += SASS_INSTRUCTION_SIZE)
+        if (branch.class == SASS_BRANCH && branch.guarded && branch.target.known &&
+            runs_into(images, (struct code_point){branch.target.value, at.code}, calls))
+            VEC_PUSH(arena, &branches, at);
+    return branches;
+}

@@ -12,8 +12,10 @@ enum call_answer call_leads_to(const struct images *images, struct code_point ca
 /* The kernel that is the point's function, or that has it in its own section; else null. */
 const struct code_function *kernel_around(struct code_point point);
 
+struct code_points VEC(struct code_point);
+
 struct call_sites {
-    struct VEC(struct code_point) points; /* but for the callee's calls to itself */
+    struct code_points points; /* but for the callee's calls to itself */
     bool recurses;
 };
 
@@ -21,5 +23,10 @@ struct call_sites {
  * be told. It can for a function inside its kernel's section, and for one that the lane has just returned from. */
 struct call_sites calls_to(struct arena *arena, const struct images *images, struct code_point callee,
                            struct code_point stop);
+
+/* Whether the point's function, once entered, is sure to get to the call or the trap at that point. */
+bool always_reaches(const struct images *images, struct code_point point);
+/* The conditional branches that lead straight to one of these calls, which lie in one function. */
+struct code_points branches_into(struct arena *arena, const struct images *images, const struct code_points *calls);
 
 #endif

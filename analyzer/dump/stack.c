@@ -17,9 +17,10 @@ struct builder {
     struct stack_source *source;
     const struct dump_grid *grid;
     struct stack *stack;
-    struct VEC(struct code_point) calls; /* the sound part of the backtrace */
+    struct code_points calls; /* the sound part of the backtrace */
     size_t next_call;
     bool in_step; /* `next_call` is known to be the caller of the last frame */
+    bool aborts;  /* the last frame's function does nothing but fail */
 };
 
 static struct frames frames_at(const struct builder *builder, struct code_point point) {
@@ -60,20 +61,6 @@ static void find_step(struct builder *builder, struct code_point fault, struct c
     }
 }
 
-static bool follow_backtrace(struct builder *builder, struct code_point *point) {
-    if (builder->next_call == builder->calls.count)
-        return false;
-    const struct code_point call = builder->calls.items[builder->next_call];
-    const enum call_answer answer = call_leads_to(builder->source->images, call, point->function);
-    if (answer == CALL_NO || (answer == CALL_PERHAPS && !builder->in_step))
-        return false;
-    add_frames(builder, frames_at(builder, call));
-    builder->next_call++;
-    builder->in_step = true;
-    *point = call;
-    return true;
-}
-
 /* Reduces `common` to the outer frames that it shares with `other`. Where the lines differ, the function stays. */
 static void keep_common(struct frames *common, const struct frames *other) {
     size_t shared = 0;
@@ -104,31 +91,80 @@ static void add_candidate(struct arena *arena, struct sites *candidates, const s
     candidates->items[at] = site_of_frame(users);
 }
 
-static bool follow_code(struct builder *builder, struct code_point *point, struct code_point stop) {
-    struct arena *arena = builder->source->evidence->arena;
-    struct stack *stack = builder->stack;
-    const struct call_sites sites = calls_to(arena, builder->source->images, *point, stop);
-    stack->recurses |= sites.recurses;
-    if (!sites.points.count)
-        return false;
-    struct frames common = {0};
-    struct sites candidates = {0};
-    bool one_caller = true;
-    VEC_EACH (site, &sites.points) {
-        const struct frames frames = frames_at(builder, *site);
-        add_candidate(arena, &candidates, &frames);
-        one_caller &= site->function == sites.points.items[0].function;
-        if (site == sites.points.items)
-            common = frames;
-        else
-            keep_common(&common, &frames);
+/* What several calls have in common, and the user's lines among which they differ. */
+struct agreement {
+    struct frames frames;
+    struct sites lines;
+};
+
+static void add_opinion(const struct builder *builder, struct agreement *agreement, struct code_point point) {
+    const struct frames frames = frames_at(builder, point);
+    add_candidate(builder->source->evidence->arena, &agreement->lines, &frames);
+    if (agreement->frames.items)
+        keep_common(&agreement->frames, &frames);
+    else
+        agreement->frames = frames;
+}
+
+/* The compiler can give all calls to an abort the line of the last one. The branches into them keep other lines. */
+static struct agreement agreement_of(const struct builder *builder, const struct code_points *calls,
+                                     bool *lines_were_merged_out) {
+    struct agreement agreement = {0};
+    VEC_EACH (call, calls)
+        add_opinion(builder, &agreement, *call);
+    const bool suspect = builder->aborts && calls->count > 1 && agreement.lines.count == 1;
+    if (suspect) {
+        const struct code_points branches =
+            branches_into(builder->source->evidence->arena, builder->source->images, calls);
+        VEC_EACH (branch, &branches)
+            add_opinion(builder, &agreement, *branch);
     }
-    if (candidates.count > 1 && !stack->candidates.count && !frames_first_of_user(&stack->frames))
-        stack->candidates = candidates;
-    if (!one_caller || !common.count)
+    *lines_were_merged_out = suspect && agreement.lines.count > 1;
+    return agreement;
+}
+
+static void add_agreement(struct builder *builder, const struct agreement *agreement) {
+    struct stack *stack = builder->stack;
+    if (agreement->lines.count > 1 && !stack->candidates.count && !frames_first_of_user(&stack->frames))
+        stack->candidates = agreement->lines;
+    add_frames(builder, agreement->frames);
+}
+
+static bool follow_backtrace(struct builder *builder, struct code_point *point) {
+    if (builder->next_call == builder->calls.count)
         return false;
-    add_frames(builder, common);
-    stack->from_code = true;
+    const struct code_point call = builder->calls.items[builder->next_call];
+    const enum call_answer answer = call_leads_to(builder->source->images, call, point->function);
+    if (answer == CALL_NO || (answer == CALL_PERHAPS && !builder->in_step))
+        return false;
+    bool merged = false;
+    if (builder->aborts) {
+        const struct call_sites sites =
+            calls_to(builder->source->evidence->arena, builder->source->images, *point, call);
+        const struct agreement agreement = agreement_of(builder, &sites.points, &merged);
+        if (merged)
+            add_agreement(builder, &agreement);
+    }
+    if (!merged)
+        add_frames(builder, frames_at(builder, call));
+    builder->next_call++;
+    builder->in_step = true;
+    *point = call;
+    return true;
+}
+
+static bool follow_code(struct builder *builder, struct code_point *point, struct code_point stop) {
+    const struct call_sites sites = calls_to(builder->source->evidence->arena, builder->source->images, *point, stop);
+    builder->stack->recurses |= sites.recurses;
+    bool merged, one_caller = true;
+    VEC_EACH (site, &sites.points)
+        one_caller &= site->function == sites.points.items[0].function;
+    struct agreement agreement = agreement_of(builder, &sites.points, &merged);
+    agreement.frames.count = one_caller ? agreement.frames.count : 0;
+    add_agreement(builder, &agreement);
+    if (!agreement.frames.count || !sites.points.count)
+        return false;
+    builder->stack->from_code = true;
     builder->in_step = false;
     *point = sites.points.items[0];
     return true;
@@ -158,7 +194,9 @@ static void build(struct builder *builder, const struct lane_state *state) {
     if (!point.function)
         return;
     add_frames(builder, frames_at(builder, point));
+    builder->aborts = true;
     for (size_t depth = 0; !point.function->is_kernel; depth++) {
+        builder->aborts = builder->aborts && always_reaches(images, point);
         if (depth == MAX_CALL_DEPTH || builder->stack->frames.count > MAX_FRAMES ||
             !(follow_backtrace(builder, &point) || follow_code(builder, &point, stop))) {
             add_kernel_alone(builder, known_u64(state->pc));

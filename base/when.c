@@ -195,3 +195,7 @@ int64_t when_now_micros(void) {
     clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * MICROS_PER_SECOND + now.tv_nsec / 1000;
 }
+
+int64_t when_now(void) {
+    return when_now_micros() / MICROS_PER_SECOND;
+}

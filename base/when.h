@@ -20,7 +20,8 @@ struct timestamp_text when_format_minute(int64_t time);
 /* "just now", "5 min ago", "3 days ago"; the date for what is old or lies ahead. */
 struct timestamp_text when_format_age(int64_t time, int64_t now);
 
-/* The clock, in microseconds since the epoch. */
+/* The clock, in seconds and in microseconds since the epoch. */
+int64_t when_now(void);
 int64_t when_now_micros(void);
 
 enum { MICROS_PER_SECOND = 1000000, SECONDS_PER_DAY = 86400 };

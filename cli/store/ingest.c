@@ -1,0 +1,251 @@
+#include "cli/store/ingest.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cli/store/merge.h"
+#include "cli/store/stored_run.h"
+#include "cli/store/walk.h"
+#include "formats/input.h"
+#include "formats/report_json.h"
+#include "model/identity.h"
+#include "report/text.h"
+
+struct ingest {
+    const struct invocation *call;
+    struct session *session;
+    const struct explain_options *analysis;
+    const struct run *description;
+    struct intake *intake;
+    struct progress progress;
+    struct strings witnesses; /* of the named run */
+};
+
+static void skip(struct ingest *ingest, const char *message) {
+    progress_clear(&ingest->progress);
+    command_fail(ingest->call, "%s", message);
+    ingest->intake->failed++;
+}
+
+static void put_run(struct ingest *ingest, struct arena *arena, const struct run *run) {
+    if (run->warnings.count) {
+        const struct terminal terminal = command_terminal(ingest->call, ingest->call->err);
+        progress_clear(&ingest->progress);
+        text_report_warnings(arena, &terminal, run);
+    }
+    session_put_run(ingest->session, arena, run);
+}
+
+/* What the user says about a run replaces what its report says. */
+static struct run described(const struct ingest *ingest, struct arena *arena, struct run run) {
+    const struct run *description = ingest->description;
+    const struct tags own_tags = run.tags;
+    run.tags = (struct tags){0};
+    VEC_EACH (tag, &description->tags)
+        VEC_PUSH(arena, &run.tags, *tag);
+    VEC_EACH (tag, &own_tags)
+        if (!run_tag(description, tag->key))
+            VEC_PUSH(arena, &run.tags, *tag);
+    if (description->name)
+        run.name = description->name;
+    if (description->time_was_stated) {
+        run.time = description->time;
+        run.time_was_stated = true;
+    }
+    return run;
+}
+
+static bool describes_anything(const struct run *description) {
+    return description->name || description->tags.count || description->time_was_stated;
+}
+
+/* A report that was not written by `explain` may lack what identifies its inputs; then its own text does. */
+static void complete_report(struct arena *arena, struct run *run, const struct input *file, struct bytes text,
+                            bool is_described) {
+    if (!run->inputs.count)
+        VEC_PUSH(arena, &run->inputs,
+                 (struct run_input){.path = file->path, .format = input_format_name(FORMAT_REPORT)});
+    VEC_EACH (input, &run->inputs) {
+        if (*input->digest.hex)
+            continue;
+        input->digest = digest_of(text.data, text.size);
+        input->real_path = input->real_path ? input->real_path : input->path;
+    }
+    if (!run->id || run->name || is_described)
+        run->id = run_identity(arena, run);
+    const bool has_time = run->time.known;
+    VEC_EACH (incident, &run->incidents) {
+        const struct opt_i64 time = incident->origin.time;
+        if (!has_time && time.known && (!run->time.known || time.value < run->time.value))
+            run->time = time;
+        const char *signature = incident_signature(arena, incident, run_tag(run, "test"));
+        if (is_described || !incident->signature ||
+            strncmp(incident->signature, signature, strcspn(signature, ":") + 1) != 0)
+            incident->signature = signature;
+    }
+    if (!run->time.known)
+        run->time = file->modified;
+}
+
+static bool take_reports(struct ingest *ingest, struct arena *arena, struct input *input, struct error *error) {
+    struct bytes text;
+    if (!input_map(input, &text, error))
+        return false;
+    if (text.size > REPORT_JSON_MAX_SIZE)
+        return FAIL(error, "%s: a report may have at most %s", input->path, text_of_size(arena, REPORT_JSON_MAX_SIZE));
+    while (text.size) {
+        struct bytes own_text = text;
+        struct run run;
+        if (!report_json_read(arena, input->path, &text, &run, error))
+            return false;
+        own_text.size -= text.size;
+        run = described(ingest, arena, run);
+        complete_report(arena, &run, input, own_text, describes_anything(ingest->description));
+        put_run(ingest, arena, &run);
+    }
+    return true;
+}
+
+static bool take_database(struct ingest *ingest, const struct found_file *file, struct input *input,
+                          struct error *error) {
+    input_close(input);
+    if (!file->is_regular)
+        return FAIL(error, "%s: a database must be a file, not a stream", file->path);
+    if (describes_anything(ingest->description))
+        return FAIL(error, "%s: a database is merged as it is; leave out --run, --tag and --time", file->path);
+    return merge_database(ingest->session, file->path, &ingest->progress, error);
+}
+
+static bool take_evidence(struct ingest *ingest, struct arena *arena, const char *path, struct error *error) {
+    struct run run = described(ingest, arena, (struct run){0});
+    if (!explain(arena, ingest->analysis, &(struct strings){&path, 1, 1}, &run, error))
+        return false;
+    put_run(ingest, arena, &run);
+    return true;
+}
+
+/* These explain a fault but witness no run: alone, each would count as a clean one. */
+static bool is_background(enum input_format format) {
+    return format == FORMAT_CODE_OBJECT || format == FORMAT_EXECUTABLE || format == FORMAT_LABELS ||
+           format == FORMAT_TORCH_SNAPSHOT || format == FORMAT_JOURNAL;
+}
+
+static bool take_file(struct ingest *ingest, struct arena *arena, const struct found_file *file, struct error *error) {
+    if (file->problem)
+        return FAIL(error, "%s: %s", file->path, file->problem);
+    if (!file->is_small)
+        session_unlock(ingest->session);
+    struct input *input = file->is_regular ? input_open(arena, file->path, NULL, error) : NULL;
+    if (file->is_regular && !input)
+        return false;
+    if (input && input->format == FORMAT_DATABASE)
+        return take_database(ingest, file, input, error);
+    if (input && input->format == FORMAT_REPORT)
+        return take_reports(ingest, arena, input, error);
+    if (ingest->description->name)
+        VEC_PUSH(ingest->call->arena, &ingest->witnesses, file->path);
+    else if (input && is_background(input->format) && !file->was_named)
+        ingest->intake->passed_over++;
+    else
+        return take_evidence(ingest, arena, file->path, error);
+    return true;
+}
+
+/* A file that is read again brings its allocations itself, and may have freed some since. */
+static bool is_read_again(const struct run *earlier, const struct map *real_paths) {
+    VEC_EACH (input, &earlier->inputs)
+        if (!input->real_path || !map_find(real_paths, input->real_path, strlen(input->real_path)))
+            return false;
+    return true;
+}
+
+static struct allocation_table known_allocations(struct ingest *ingest, struct arena *arena) {
+    struct database *database = ingest->session->database;
+    struct map real_paths = {0};
+    VEC_EACH (path, &ingest->witnesses) {
+        char *real_path = realpath(*path, NULL);
+        if (real_path)
+            map_insert(arena, &real_paths, real_path, strlen(real_path));
+        free(real_path);
+    }
+    session_lock(ingest->session);
+    const struct parts parts = parts_of_run(database, arena, run_identity(arena, ingest->description));
+    struct parts others = {0};
+    VEC_EACH (part, &parts) {
+        if (!parts_has_allocations(database, part->id))
+            continue;
+        const struct run earlier = stored_run_read(database, arena, part->report);
+        if (!is_read_again(&earlier, &real_paths))
+            VEC_PUSH(arena, &others, *part);
+    }
+    const struct allocation_table table = parts_allocations(database, arena, &others);
+    session_unlock(ingest->session);
+    return table;
+}
+
+/* Of the allocations that were known before, a part keeps only those that it saw freed. */
+static void keep_own_allocations(struct allocation_table *table, size_t known_count, uint64_t known_frees) {
+    size_t kept = 0;
+    for (size_t i = 0; i < table->all.count; i++)
+        if (i >= known_count || table->all.items[i].freed_order > known_frees)
+            table->all.items[kept++] = table->all.items[i];
+    table->all.count = kept;
+}
+
+static bool take_witnesses(struct ingest *ingest, struct error *error) {
+    struct arena *arena = arena_create();
+    struct run run = described(ingest, arena, (struct run){.allocations = known_allocations(ingest, arena)});
+    const struct allocation_table known = run.allocations;
+    const bool explained = explain(arena, ingest->analysis, &ingest->witnesses, &run, error);
+    if (explained) {
+        keep_own_allocations(&run.allocations, known.all.count, known.frees);
+        put_run(ingest, arena, &run);
+    }
+    arena_destroy(arena);
+    return explained;
+}
+
+/* Finds the witnesses that cannot be read even alone, and takes them off the list. A stream cannot be read again. */
+static bool skip_bad_witnesses(struct ingest *ingest) {
+    struct strings good = {0};
+    VEC_EACH (path, &ingest->witnesses) {
+        struct arena *arena = arena_create();
+        struct error error;
+        if (explain(arena, ingest->analysis, &(struct strings){path, 1, 1}, &(struct run){0}, &error))
+            VEC_PUSH(ingest->call->arena, &good, *path);
+        else
+            skip(ingest, error.message);
+        arena_destroy(arena);
+    }
+    const bool found = good.count < ingest->witnesses.count;
+    ingest->witnesses = good;
+    return found;
+}
+
+static void take_named_run(struct ingest *ingest, bool has_stream) {
+    struct error error;
+    progress_clear(&ingest->progress);
+    if (take_witnesses(ingest, &error))
+        return;
+    if (has_stream || !skip_bad_witnesses(ingest) || (ingest->witnesses.count && !take_witnesses(ingest, &error)))
+        skip(ingest, error.message);
+}
+
+void ingest_operands(const struct invocation *call, struct session *session, const struct explain_options *analysis,
+                     const struct run *description, struct intake *intake) {
+    struct ingest ingest = {call, session, analysis, description, intake, progress_start(call->err)};
+    const struct found_files files = walk(call->arena, &call->operands, session->database->path);
+    bool has_stream = false;
+    for (size_t i = 0; i < files.count && !session->database->failed; i++) {
+        struct arena *arena = arena_create();
+        struct error error;
+        progress_update(&ingest.progress, "ingesting", i, files.count);
+        if (!take_file(&ingest, arena, &files.items[i], &error))
+            skip(&ingest, error.message);
+        has_stream |= !files.items[i].problem && !files.items[i].is_regular;
+        arena_destroy(arena);
+    }
+    if (ingest.witnesses.count && !session->database->failed)
+        take_named_run(&ingest, has_stream);
+    progress_clear(&ingest.progress);
+}

@@ -1,0 +1,248 @@
+#include "cli/store/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/when.h"
+#include "cli/store/growth.h"
+#include "cli/store/stored_run.h"
+#include "db/bugs.h"
+#include "model/identity.h"
+
+enum { LONGEST_LOCK_MICROS = MICROS_PER_SECOND };
+
+/* A run that is met twice keeps the greater value. */
+enum run_fate { RUN_DROPPED, RUN_UNCHANGED, RUN_UPDATED, RUN_ADDED };
+
+struct touched_run {
+    const char *hash;
+    enum run_fate fate;
+};
+
+/* How a bug stood before the session stored anything of it. */
+struct touched_bug {
+    bool was_seen, was_regressed;
+};
+
+struct session *session_open(struct arena *arena, const char *path, struct error *error) {
+    struct session *session = ARENA_NEW(arena, struct session);
+    *session = (struct session){.database = database_open(arena, path, DATABASE_CREATE, error), .arena = arena};
+    return session->database ? session : NULL;
+}
+
+void session_lock(struct session *session) {
+    if (session->locked_at.known)
+        return;
+    database_begin_writing(session->database);
+    session->locked_at = known_i64(when_now_micros());
+}
+
+void session_unlock(struct session *session) {
+    struct error reported_at_the_end;
+    if (session->locked_at.known)
+        database_commit(session->database, &reported_at_the_end);
+    session->locked_at.known = false;
+}
+
+static void unlock_if_due(struct session *session) {
+    if (when_now_micros() - session->locked_at.value < LONGEST_LOCK_MICROS)
+        return;
+    session_unlock(session);
+    database_let_others_in();
+}
+
+static void touch_run(struct session *session, const char *hash, enum run_fate fate) {
+    size_t *number = map_insert(session->arena, &session->run_numbers, hash, strlen(hash));
+    if (!*number) {
+        VEC_PUSH(session->arena, &session->runs, (struct touched_run){arena_strdup(session->arena, hash), fate});
+        *number = session->runs.count;
+    } else if (session->runs.items[*number - 1].fate < fate) {
+        session->runs.items[*number - 1].fate = fate;
+    }
+}
+
+static struct viewpoint present(void) {
+    return (struct viewpoint){.now = when_now()};
+}
+
+static void put_entry(struct session *session, struct arena *arena, const struct run_entry *entry) {
+    VEC_EACH (incident, &entry->run->incidents) {
+        size_t *number =
+            map_insert(session->arena, &session->bug_numbers, incident->signature, strlen(incident->signature));
+        if (*number)
+            continue;
+        const struct bug bug = bugs_get(session->database, arena, incident->signature, present());
+        VEC_PUSH(session->arena, &session->bugs,
+                 (struct touched_bug){bug.first_seen.known, bug.status == BUG_REGRESSED});
+        *number = session->bugs.count;
+    }
+    runs_put(session->database, arena, entry);
+}
+
+static void rebuild(struct session *session, struct arena *arena, const char *run_hash) {
+    const struct parts parts = parts_of_run(session->database, arena, run_hash);
+    if (!parts.count)
+        return;
+    const struct run_entry entry = stored_run_rebuild(session->database, arena, &parts, false);
+    put_entry(session, arena, &entry);
+}
+
+/* A part of a named run is known by what would identify the run if it had no name. */
+static const char *part_hash(struct arena *arena, const struct run *run) {
+    if (!run->name)
+        return run->id;
+    struct run nameless = *run;
+    nameless.name = NULL;
+    const char *text = arena_printf(arena, "%s %s", run->id, run_identity(arena, &nameless));
+    return arena_strdup(arena, digest_of(text, strlen(text)).hex);
+}
+
+/* Finds the parts that `run` has outgrown, and keeps in it what the user had said about them. */
+static struct parts find_outgrown(struct database *database, struct arena *arena, const struct part *part,
+                                  struct run *run) {
+    const struct parts candidates = run->name       ? parts_of_run(database, arena, run->id)
+                                    : part->lineage ? parts_of_lineage(database, arena, part->lineage)
+                                                    : (struct parts){0};
+    struct parts outgrown = {0};
+    VEC_EACH (candidate, &candidates) {
+        const struct run earlier = stored_run_read(database, arena, candidate->report);
+        if (!growth_replaces(run, &earlier))
+            continue;
+        VEC_PUSH(arena, &outgrown, *candidate);
+        VEC_EACH (tag, &earlier.tags)
+            if (run->name && !run_tag(run, tag->key))
+                VEC_PUSH(arena, &run->tags, *tag);
+        if (earlier.time_was_stated && !run->time_was_stated) {
+            run->time = earlier.time;
+            run->time_was_stated = true;
+        }
+    }
+    return outgrown;
+}
+
+static void index_new_part(struct session *session, struct arena *arena, const struct run *run, const struct part *part,
+                           const struct parts *outgrown) {
+    VEC_EACH (earlier, outgrown)
+        parts_drop(session->database, arena, earlier->hash, earlier->time);
+    /* Writing a report repairs bad UTF-8, and the index must hold what a merged copy of it would. */
+    if (run->name || text_contains(part->report, "\\ufffd")) {
+        rebuild(session, arena, run->id);
+    } else {
+        const struct run_entry entry = stored_run_entry(arena, run, part);
+        put_entry(session, arena, &entry);
+    }
+    VEC_EACH (earlier, outgrown)
+        if (!text_equal(earlier->run_hash, run->id))
+            runs_remove(session->database, earlier->run_hash);
+}
+
+void session_put_run(struct session *session, struct arena *arena, const struct run *given) {
+    struct database *database = session->database;
+    session_lock(session);
+    struct run run = *given;
+    struct part part = {.hash = part_hash(arena, &run),
+                        .run_hash = run.id,
+                        .lineage = growth_lineage(arena, &run),
+                        .stored_micros = when_now_micros(),
+                        .allocations = {run.allocations.all.items, run.allocations.all.count}};
+    const bool had_run = runs_has(database, run.id);
+    const struct parts outgrown =
+        had_run && !run.name ? (struct parts){0} : find_outgrown(database, arena, &part, &run);
+    part.time = run.time.known ? when_clamp(run.time.value) : part.stored_micros / MICROS_PER_SECOND;
+    run.time = known_i64(part.time);
+    part.report = stored_run_write(arena, &run);
+    const enum part_fate fate = parts_put(database, &part, false);
+    if (fate == PART_ADDED)
+        index_new_part(session, arena, &run, &part, &outgrown);
+    else if (fate == PART_REVISED)
+        rebuild(session, arena, run.id);
+    touch_run(session, run.id,
+              fate == PART_DROPPED        ? RUN_DROPPED
+              : fate == PART_KNOWN        ? RUN_UNCHANGED
+              : had_run || outgrown.count ? RUN_UPDATED
+                                          : RUN_ADDED);
+    unlock_if_due(session);
+}
+
+void session_put_parts(struct session *session, struct arena *arena, const struct parts *parts) {
+    session_lock(session);
+    const char *hash = parts->items[0].run_hash;
+    const bool had_run = runs_has(session->database, hash);
+    bool changed = false;
+    VEC_EACH (part, parts) {
+        const enum part_fate fate = parts_put(session->database, part, true);
+        changed |= fate == PART_ADDED || fate == PART_REVISED;
+    }
+    if (changed)
+        rebuild(session, arena, hash);
+    touch_run(session, hash, changed ? (had_run ? RUN_UPDATED : RUN_ADDED) : had_run ? RUN_UNCHANGED : RUN_DROPPED);
+    unlock_if_due(session);
+}
+
+static enum novelty novelty_of(const struct session *session, const struct bug *bug) {
+    const size_t *number = map_find(&session->bug_numbers, bug->signature, strlen(bug->signature));
+    if (bug->status == BUG_IGNORED)
+        return NOVELTY_IGNORED;
+    if (!number || bug->status == BUG_RESOLVED)
+        return NOVELTY_KNOWN;
+    const struct touched_bug *before = &session->bugs.items[*number - 1];
+    if (bug->status == BUG_REGRESSED)
+        return before->was_regressed ? NOVELTY_KNOWN : NOVELTY_REGRESSED;
+    return before->was_seen ? NOVELTY_KNOWN : NOVELTY_NEW;
+}
+
+struct tally {
+    struct intake *intake;
+    struct examples *examples; /* null if none are wanted */
+    struct map numbers;
+    struct strings last_runs; /* by arrival */
+};
+
+static void tally_bug(struct session *session, struct tally *tally, const char *run_hash, const struct run_bug *found) {
+    struct arena *arena = session->arena;
+    size_t *number = map_insert(arena, &tally->numbers, found->signature, strlen(found->signature));
+    if (!*number) {
+        struct arrival arrival = {.bug = bugs_get(session->database, arena, found->signature, present())};
+        arrival.novelty = novelty_of(session, &arrival.bug);
+        if (tally->examples)
+            examples_attach(tally->examples, &arrival.bug, run_hash);
+        VEC_PUSH(arena, &tally->intake->arrivals, arrival);
+        VEC_PUSH(arena, &tally->last_runs, NULL);
+        *number = tally->last_runs.count;
+    }
+    struct arrival *arrival = &tally->intake->arrivals.items[*number - 1];
+    arrival->count += found->count;
+    arrival->runs += tally->last_runs.items[*number - 1] != run_hash;
+    tally->last_runs.items[*number - 1] = run_hash;
+}
+
+static int compare_arrivals(const void *left, const void *right) {
+    const struct arrival *a = left, *b = right;
+    if (a->novelty != b->novelty)
+        return a->novelty < b->novelty ? -1 : 1;
+    return a->runs != b->runs ? (a->runs > b->runs ? -1 : 1) : strcmp(a->bug.signature, b->bug.signature);
+}
+
+bool session_finish(struct session *session, bool with_examples, struct intake *intake, struct error *error) {
+    struct examples examples = {.database = session->database, .arena = session->arena};
+    struct tally tally = {.intake = intake, .examples = with_examples ? &examples : NULL};
+    uint64_t *const counts[] = {[RUN_DROPPED] = &intake->dropped,
+                                [RUN_UNCHANGED] = &intake->unchanged,
+                                [RUN_UPDATED] = &intake->updated,
+                                [RUN_ADDED] = &intake->added};
+    if (!session->locked_at.known)
+        database_begin_reading(session->database);
+    session->locked_at.known = false;
+    VEC_EACH (run, &session->runs) {
+        const struct run_bugs bugs = runs_bugs(session->database, session->arena, run->hash);
+        const bool is_gone = run->fate == RUN_DROPPED || (!bugs.count && !runs_has(session->database, run->hash));
+        ++*counts[is_gone ? RUN_DROPPED : run->fate];
+        intake->clean += !is_gone && !bugs.count;
+        VEC_EACH (bug, &bugs)
+            tally_bug(session, &tally, run->hash, bug);
+    }
+    if (intake->arrivals.count)
+        qsort(intake->arrivals.items, intake->arrivals.count, sizeof(struct arrival), compare_arrivals);
+    return database_commit(session->database, error);
+}

@@ -1,0 +1,37 @@
+/* Storing runs, and keeping count of what they brought.
+ *
+ * Many small runs share a transaction, since a commit costs more than reading a log. A run never spans two, so
+ * whatever ends the process leaves each run stored whole or not at all. Failure is the database's, and is sticky. */
+#ifndef GPUCRASH_CLI_STORE_SESSION_H
+#define GPUCRASH_CLI_STORE_SESSION_H
+
+#include "db/parts.h"
+#include "model/bug.h"
+#include "model/run.h"
+
+struct session {
+    struct database *database;
+    struct arena *arena;
+    struct opt_i64 locked_at; /* in micros; known while a transaction is open */
+    struct map run_numbers, bug_numbers;
+    struct VEC(struct touched_run) runs;
+    struct VEC(struct touched_bug) bugs;
+};
+
+/* Makes the database if need be. The session ends with the arena; what was not committed by then is undone. */
+struct session *session_open(struct arena *arena, const char *path, struct error *error);
+
+/* Opens a transaction, unless one is open. */
+void session_lock(struct session *session);
+/* Commits, so that others need not wait during slow work. */
+void session_unlock(struct session *session);
+
+/* Stores an explained run. `arena` is for scratch work. */
+void session_put_run(struct session *session, struct arena *arena, const struct run *run);
+/* Stores the parts of one run from another database. */
+void session_put_parts(struct session *session, struct arena *arena, const struct parts *parts);
+
+/* Commits, and fills in the runs and the arrivals of `intake`. With `with_examples`, each bug gets one. */
+bool session_finish(struct session *session, bool with_examples, struct intake *intake, struct error *error);
+
+#endif

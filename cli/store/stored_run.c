@@ -1,0 +1,141 @@
+#include "cli/store/stored_run.h"
+
+#include "analyzer/combine.h"
+#include "base/memory_stream.h"
+#include "base/text.h"
+#include "db/bugs.h"
+#include "formats/report_json.h"
+#include "model/identity.h"
+#include "report/json.h"
+#include "report/wording.h"
+
+const char *stored_run_write(struct arena *arena, const struct run *run) {
+    struct strbuf text = {0};
+    FILE *stream = memory_stream_open(&text);
+    json_report_run(stream, run);
+    fclose(stream);
+    return strbuf_finish(&text, arena);
+}
+
+struct run stored_run_read(struct database *database, struct arena *arena, const char *report) {
+    struct bytes text = {(const uint8_t *)(report ? report : ""), report ? strlen(report) : 0};
+    struct run run = {0};
+    struct error error;
+    if (!report_json_read(arena, "a stored run", &text, &run, &error))
+        database_fail_because(database, "the database is corrupt: %s", error.message);
+    return run;
+}
+
+static struct strings titles_of(struct arena *arena, const struct run *run) {
+    struct strings titles = {0};
+    VEC_EACH (incident, &run->incidents)
+        VEC_PUSH(arena, &titles, wording_headline(arena, incident));
+    return titles;
+}
+
+struct run_entry stored_run_entry(struct arena *arena, const struct run *run, const struct part *part) {
+    return (struct run_entry){run, titles_of(arena, run), part->stored_micros, NULL};
+}
+
+/* Returns whether any signature changed. */
+static bool renew_signatures(struct database *database, struct arena *arena, struct run *run, bool recompute) {
+    bool changed = false;
+    VEC_EACH (incident, &run->incidents) {
+        const char *old = incident->signature, *now = incident_signature(arena, incident, run_tag(run, "test"));
+        const bool has_this_version = old && strncmp(old, now, strcspn(now, ":") + 1) == 0;
+        if (text_equal(old, now) || (has_this_version && !recompute))
+            continue;
+        if (old)
+            bugs_inherit(database, old, now);
+        incident->signature = now;
+        changed = true;
+    }
+    return changed;
+}
+
+static bool lacks_a_label(const struct runs *runs) {
+    VEC_EACH (run, runs)
+        VEC_EACH (incident, &run->incidents)
+            if (incident->address.known && !incident->allocation.label)
+                return true;
+    return false;
+}
+
+struct run_entry stored_run_rebuild(struct database *database, struct arena *arena, const struct parts *parts,
+                                    bool recompute) {
+    struct run *whole = ARENA_NEW(arena, struct run);
+    struct run_entry entry = {.run = whole};
+    struct runs runs = {0};
+    bool differs = parts->count > 1;
+    VEC_EACH (part, parts) {
+        *whole = stored_run_read(database, arena, part->report);
+        whole->id = part->run_hash;
+        whole->time = known_i64(part->time);
+        differs |= renew_signatures(database, arena, whole, recompute);
+        /* A later part that is clean must not make an old fault look as if it had come back. */
+        if (whole->incidents.count && part->stored_micros > entry.stored_micros)
+            entry.stored_micros = part->stored_micros;
+        VEC_PUSH(arena, &runs, *whole);
+    }
+    if (parts->count > 1) {
+        const struct allocation_table allocations =
+            lacks_a_label(&runs) ? parts_allocations(database, arena, parts) : (struct allocation_table){0};
+        *whole = combine_runs(arena, &runs, &allocations);
+    }
+    entry.titles = titles_of(arena, whole);
+    entry.report = differs ? stored_run_write(arena, whole) : NULL;
+    return entry;
+}
+
+void stored_run_reindex(struct database *database, const char *run_hash, bool recompute) {
+    struct arena *arena = arena_create();
+    const struct parts parts = parts_of_run(database, arena, run_hash);
+    if (parts.count) {
+        const struct run_entry entry = stored_run_rebuild(database, arena, &parts, recompute);
+        runs_put(database, arena, &entry);
+    } else {
+        runs_remove(database, run_hash);
+    }
+    arena_destroy(arena);
+}
+
+const char *stored_run_find(struct database *database, struct arena *arena, const char *text, struct error *error) {
+    const struct strings found = runs_find(database, arena, run_identity(arena, &(struct run){.name = text}), text);
+    if (found.count == 1)
+        return found.items[0];
+    error_set(error, found.count ? "%s: several runs have an id that starts with `%s`" : "%s: has no run `%s`",
+              database->path, text);
+    return NULL;
+}
+
+struct example {
+    const struct incident *incident;
+    const char *input;
+};
+
+static size_t *number_of(struct examples *examples, const char *run_hash, const char *signature) {
+    const char *key = arena_printf(examples->arena, "%s %s", run_hash, signature ? signature : "");
+    return map_insert(examples->arena, &examples->numbers, key, strlen(key));
+}
+
+static void read_examples(struct examples *examples, const char *run_hash) {
+    struct arena *arena = examples->arena;
+    const struct run run = stored_run_read(examples->database, arena, runs_report(examples->database, arena, run_hash));
+    VEC_EACH (incident, &run.incidents) {
+        size_t *number = number_of(examples, run_hash, incident->signature);
+        if (*number)
+            continue;
+        VEC_PUSH(arena, &examples->all, (struct example){incident, run.inputs.count ? run.inputs.items[0].path : NULL});
+        *number = examples->all.count;
+    }
+}
+
+void examples_attach(struct examples *examples, struct bug *bug, const char *run_hash) {
+    if (!(*map_insert(examples->arena, &examples->read_runs, run_hash, strlen(run_hash)))++)
+        read_examples(examples, run_hash);
+    const size_t number = *number_of(examples, run_hash, bug->signature);
+    if (number) {
+        bug->example = examples->all.items[number - 1].incident;
+        bug->example_input = examples->all.items[number - 1].input;
+    }
+}

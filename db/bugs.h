@@ -1,0 +1,39 @@
+/* Single bugs: finding one, its status, and the decisions about it. A status is never stored. It follows from the
+ * sightings and the latest decision, so it cannot depend on the order in which they arrived. */
+#ifndef GPUCRASH_DB_BUGS_H
+#define GPUCRASH_DB_BUGS_H
+
+#include "db/database.h"
+#include "model/bug.h"
+
+/* The moment from which a bug is looked at. */
+struct viewpoint {
+    struct opt_i64 since; /* a bug first seen from here on is new; else one first seen since the start of yesterday */
+    struct opt_i64 until; /* what happened from here on is not looked at */
+    int64_t now;
+};
+
+/* A bug that has no stored incident has no `first_seen` and no title. */
+struct bug bugs_get(struct database *database, struct arena *arena, const char *signature, struct viewpoint viewpoint);
+/* Up to `limit` signatures that start with `prefix`, with or without their version. */
+struct strings bugs_find(struct database *database, struct arena *arena, const char *prefix, size_t limit);
+
+/* The latest first. */
+struct bug_runs bugs_runs(struct database *database, struct arena *arena, const char *signature, struct opt_i64 until,
+                          int limit);
+
+struct signed_decision {
+    const char *signature;
+    struct decision decision;
+};
+
+struct signed_decisions VEC(struct signed_decision);
+
+/* The latest; zeroed if there is none. */
+struct decision bugs_decision(struct database *database, struct arena *arena, const char *signature);
+void bugs_decide(struct database *database, const char *signature, struct decision decision);
+struct signed_decisions bugs_decisions(struct database *database, struct arena *arena);
+/* Repeats the decisions about a bug for the signature that it has from now on. */
+void bugs_inherit(struct database *database, const char *old_signature, const char *new_signature);
+
+#endif

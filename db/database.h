@@ -1,0 +1,48 @@
+/* An open gpucrash database, and its transactions.
+ *
+ * Failure is sticky: after the first one every statement does nothing and gives no rows, and database_commit rolls
+ * back and reports it. So the functions of this layer return no status, and what they give counts only once the
+ * transaction around them has been committed. A file that is not ours is never written to. */
+#ifndef GPUCRASH_DB_DATABASE_H
+#define GPUCRASH_DB_DATABASE_H
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+#include "base/map.h"
+#include "base/vec.h"
+
+enum database_mode {
+    DATABASE_READ,
+    DATABASE_WRITE,
+    DATABASE_CREATE, /* write, making the file and its folders if need be */
+};
+
+struct database {
+    struct arena *arena;
+    const char *path;
+    sqlite3 *connection;
+    bool is_absent; /* there is no such file, and an empty database stands in for it */
+    bool failed;
+    struct error failure;
+    struct map statement_numbers; /* by the address of their text */
+    struct VEC(sqlite3_stmt *) statements;
+};
+
+/* The database is closed with the arena. */
+struct database *database_open(struct arena *arena, const char *path, enum database_mode mode, struct error *error);
+
+/* Both wait for other processes. */
+void database_begin_reading(struct database *database);
+void database_begin_writing(struct database *database);
+bool database_commit(struct database *database, struct error *error);
+/* Pauses for long enough that a waiting process gets its turn: for use between the transactions of a long job. */
+void database_let_others_in(void);
+
+/* Runs statements that have no parameters. */
+void database_execute(struct database *database, const char *script);
+/* Records a failure, unless there is one already: SQLite's latest, or a reason of ours. */
+void database_fail(struct database *database);
+PRINTF_LIKE(2, 3) void database_fail_because(struct database *database, const char *format, ...);
+
+#endif

@@ -1,0 +1,231 @@
+#include "db/query.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/when.h"
+#include "db/query_sql.h"
+#include "db/suspects.h"
+#include "db/timeline.h"
+
+/* Rows come run by run, so a run is counted once by remembering the last one that was. Row ids start at 1. */
+struct counted {
+    int64_t run, *run_by_step;
+};
+
+struct scan {
+    struct database *database;
+    struct arena *arena;
+    const struct query *query;
+    struct answer answer;
+    struct map group_numbers, bug_numbers, bugs_in_groups;
+    struct VEC(struct bug) bugs;
+    struct VEC(struct counted) counted; /* these two by group */
+    struct VEC(struct spread) spreads;
+    struct counted counted_overall;
+};
+
+struct sighting {
+    int64_t run, time, line;
+    uint64_t count;
+    const char *signature, *host, *gpu, *kind, *tag;
+};
+
+static struct sighting read_sighting(struct sql *row) {
+    struct sighting sighting = {.run = sql_int(row)};
+    sighting.signature = sql_peek_text(row);
+    sighting.time = when_clamp(sql_int(row));
+    sighting.count = (uint64_t)sql_int(row);
+    sighting.line = sql_int(row);
+    sighting.host = sql_peek_text(row);
+    sighting.gpu = sql_peek_text(row);
+    sighting.kind = sql_peek_text(row);
+    sighting.tag = sql_peek_text(row);
+    return sighting;
+}
+
+static size_t bug_number(struct scan *scan, const char *signature) {
+    size_t *number = map_insert(scan->arena, &scan->bug_numbers, signature, strlen(signature));
+    if (!*number) {
+        VEC_PUSH(scan->arena, &scan->bugs, bugs_get(scan->database, scan->arena, signature, scan->query->window));
+        *number = scan->bugs.count;
+    }
+    return *number - 1;
+}
+
+static size_t group_number(struct scan *scan, const char *key) {
+    size_t *number = map_insert(scan->arena, &scan->group_numbers, key ? key : "", key ? strlen(key) + 1 : 0);
+    if (!*number) {
+        const size_t steps = scan->answer.timeline.steps;
+        VEC_PUSH(scan->arena, &scan->answer.groups,
+                 (struct group){.key = arena_strdup(scan->arena, key),
+                                .runs_by_step = arena_alloc(scan->arena, steps, sizeof(uint64_t))});
+        VEC_PUSH(scan->arena, &scan->counted,
+                 (struct counted){.run_by_step = arena_alloc(scan->arena, steps, sizeof(int64_t))});
+        VEC_PUSH(scan->arena, &scan->spreads, (struct spread){0});
+        *number = scan->answer.groups.count;
+    }
+    return *number - 1;
+}
+
+static size_t group_of(struct scan *scan, const struct sighting *sighting) {
+    if (scan->query->grouping == BY_DAY) {
+        const struct timestamp_text day = when_format_day(sighting->time);
+        return group_number(scan, day.text);
+    }
+    const char *const keys[] = {[BY_BUG] = sighting->signature,
+                                [BY_HOST] = sighting->host,
+                                [BY_DEVICE] = sighting->gpu,
+                                [BY_KIND] = sighting->kind,
+                                [BY_TAG] = sighting->tag};
+    return group_number(scan, keys[scan->query->grouping]);
+}
+
+static void count_run(const struct scan *scan, const struct sighting *sighting, struct counted *counted, uint64_t *runs,
+                      uint64_t *runs_by_step) {
+    *runs += counted->run != sighting->run;
+    counted->run = sighting->run;
+    const size_t step = timeline_step_of(&scan->answer.timeline, sighting->time);
+    if (step == scan->answer.timeline.steps)
+        return;
+    runs_by_step[step] += counted->run_by_step[step] != sighting->run;
+    counted->run_by_step[step] = sighting->run;
+}
+
+static void add_sighting(struct scan *scan, const struct sighting *sighting) {
+    const size_t bug = bug_number(scan, sighting->signature);
+    if (scan->query->statuses && !(scan->query->statuses >> scan->bugs.items[bug].status & 1))
+        return;
+    const size_t number = group_of(scan, sighting), pair[] = {number, bug};
+    struct group *group = &scan->answer.groups.items[number];
+    if (!group->runs || sighting->time < group->first_seen)
+        group->first_seen = sighting->time;
+    if (!group->runs || sighting->time > group->last_seen)
+        group->last_seen = sighting->time;
+    group->count += sighting->count;
+    group->bugs += (*map_insert(scan->arena, &scan->bugs_in_groups, pair, sizeof pair))++ == 0;
+    count_run(scan, sighting, &scan->counted.items[number], &group->runs, group->runs_by_step);
+    count_run(scan, sighting, &scan->counted_overall, &scan->answer.failed_runs, scan->answer.timeline.failed_runs);
+    if (scan->query->grouping == BY_BUG) {
+        group->bug = scan->bugs.items[bug];
+        spread_add(scan->arena, &scan->spreads.items[number], sighting->run, sighting->gpu, sighting->line);
+    }
+}
+
+static void scan_sightings(struct scan *scan) {
+    for (struct sql row = query_sql_sightings(scan->database, scan->query); sql_next(&row);) {
+        const struct sighting sighting = read_sighting(&row);
+        if (sighting.signature)
+            add_sighting(scan, &sighting);
+    }
+}
+
+/* Counts all runs, clean or not. A day or a tag's value gets a group even if nothing failed there. */
+static void scan_runs(struct scan *scan) {
+    int64_t last_run = 0;
+    for (struct sql row = query_sql_runs(scan->database, scan->query); sql_next(&row);) {
+        struct sighting run = {.run = sql_int(&row)};
+        run.time = sql_int(&row);
+        run.tag = sql_peek_text(&row);
+        const size_t step = timeline_step_of(&scan->answer.timeline, run.time);
+        scan->answer.all_runs += run.run != last_run;
+        if (step < scan->answer.timeline.steps)
+            scan->answer.timeline.all_runs[step] += run.run != last_run;
+        last_run = run.run;
+        if (scan->query->grouping == BY_DAY || scan->query->grouping == BY_TAG) {
+            const size_t number = group_of(scan, &run);
+            if (!scan->answer.groups.items[number].total_runs++)
+                scan->answer.groups.items[number].first_run = run.time;
+        }
+    }
+}
+
+static void raise_to(uint64_t *total, uint64_t least) {
+    if (*total < least)
+        *total = least;
+}
+
+/* A run that began before the window or the day can still have failed in it. */
+static void settle_totals(struct answer *answer) {
+    raise_to(&answer->all_runs, answer->failed_runs);
+    for (size_t step = 0; step < answer->timeline.steps; step++)
+        raise_to(&answer->timeline.all_runs[step], answer->timeline.failed_runs[step]);
+    VEC_EACH (group, &answer->groups) {
+        if (answer->grouping == BY_DAY || answer->grouping == BY_TAG)
+            raise_to(&group->total_runs, group->runs);
+        if (answer->grouping != BY_BUG)
+            continue;
+        group->total_runs = answer->all_runs;
+        group->first_seen = group->bug.first_seen.value;
+        group->trend = timeline_trend(&answer->timeline, group);
+    }
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_keys(const void *left, const void *right) {
+    const struct group *a = left, *b = right;
+    return a->key && b->key ? strcmp(a->key, b->key) : COMPARE(!a->key, !b->key);
+}
+
+static int compare_urgency(const void *left, const void *right) {
+    const struct group *a = left, *b = right;
+    if (a->bug.status != b->bug.status)
+        return COMPARE(a->bug.status, b->bug.status);
+    if (a->runs != b->runs)
+        return COMPARE(b->runs, a->runs);
+    return a->last_seen != b->last_seen ? COMPARE(b->last_seen, a->last_seen) : compare_keys(a, b);
+}
+
+/* Of equally bad commits, the first is the one to look at. */
+static int compare_rates(const void *left, const void *right) {
+    const struct group *a = left, *b = right;
+    const int order = COMPARE(b->runs * a->total_runs, a->runs * b->total_runs);
+    return order ? order : a->first_run != b->first_run ? COMPARE(a->first_run, b->first_run) : compare_keys(a, b);
+}
+
+static void order_groups(struct answer *answer, size_t limit) {
+    if (!answer->groups.count)
+        return;
+    qsort(answer->groups.items, answer->groups.count, sizeof(struct group),
+          answer->grouping == BY_DAY   ? compare_keys
+          : answer->grouping == BY_TAG ? compare_rates
+                                       : compare_urgency);
+    if (!limit || answer->groups.count <= limit)
+        return;
+    answer->groups_left_out = answer->groups.count - limit;
+    answer->groups.count = limit;
+    if (answer->grouping == BY_DAY)
+        answer->groups.items += answer->groups_left_out;
+}
+
+static int64_t stored_time(struct database *database, const char *text, struct viewpoint window) {
+    const struct opt_i64 time =
+        sql_number(sql_with_int(database, text, window.until.known ? window.until.value : INT64_MAX));
+    return time.known ? when_clamp(time.value) : window.until.known ? window.until.value - 1 : window.now;
+}
+
+struct answer query_answer(struct database *database, struct arena *arena, const struct query *query) {
+    const struct viewpoint window = query->window;
+    const int64_t earliest = stored_time(database, "SELECT min(time) FROM stored_runs WHERE time < ?", window);
+    const int64_t latest =
+        stored_time(database,
+                    "SELECT max(time) FROM (SELECT max(time) AS time FROM stored_runs WHERE time < ?1"
+                    " UNION SELECT max(time) FROM stored_sightings WHERE time < ?1)",
+                    window);
+    struct scan scan = {.database = database, .arena = arena, .query = query};
+    scan.answer = (struct answer){.grouping = query->grouping,
+                                  .tag_key = query->tag_key,
+                                  .since = window.since,
+                                  .until = window.until,
+                                  .now = window.now,
+                                  .timeline = timeline_make(arena, window, earliest, latest, query->max_steps)};
+    scan.counted_overall.run_by_step = arena_alloc(arena, scan.answer.timeline.steps, sizeof(int64_t));
+    scan_runs(&scan);
+    scan_sightings(&scan);
+    settle_totals(&scan.answer);
+    if (query->grouping == BY_BUG)
+        suspects_flag(arena, scan.answer.groups.items, scan.spreads.items, scan.answer.groups.count);
+    order_groups(&scan.answer, query->limit);
+    return scan.answer;
+}

@@ -1,0 +1,21 @@
+#include "model/bug.h"
+
+static const char *const statuses[] = {[BUG_NEW] = "new",     [BUG_REGRESSED] = "regressed", [BUG_ONGOING] = "ongoing",
+                                       [BUG_QUIET] = "quiet", [BUG_RESOLVED] = "resolved",   [BUG_IGNORED] = "ignored"};
+
+static const char *const novelties[] = {
+    [NOVELTY_NEW] = "new", [NOVELTY_REGRESSED] = "regressed", [NOVELTY_KNOWN] = "known", [NOVELTY_IGNORED] = "ignored"};
+
+static const char *const actions[] = {
+    [ACTION_REOPEN] = "reopen", [ACTION_RESOLVE] = "resolve", [ACTION_IGNORE] = "ignore"};
+
+static const char *const trends[] = {[TREND_WORSE] = "worse", [TREND_BETTER] = "better"};
+
+static const char *const groupings[] = {[BY_BUG] = "bug",       [BY_DAY] = "day",   [BY_HOST] = "host",
+                                        [BY_DEVICE] = "device", [BY_KIND] = "kind", [BY_TAG] = "tag"};
+
+const struct vocabulary bug_status_words = {statuses, COUNT_OF(statuses)};
+const struct vocabulary novelty_words = {novelties, COUNT_OF(novelties)};
+const struct vocabulary action_words = {actions, COUNT_OF(actions)};
+const struct vocabulary trend_words = {trends, COUNT_OF(trends)};
+const struct vocabulary grouping_words = {groupings, COUNT_OF(groupings)};

@@ -1,0 +1,95 @@
+/* A bug: the incidents that share a signature, across runs. Also what a query answers about them. */
+#ifndef GPUCRASH_MODEL_BUG_H
+#define GPUCRASH_MODEL_BUG_H
+
+#include "model/incident.h"
+
+/* In the order in which they need attention. */
+enum bug_status { BUG_NEW, BUG_REGRESSED, BUG_ONGOING, BUG_QUIET, BUG_RESOLVED, BUG_IGNORED };
+/* What a stored run meant for one of its bugs. */
+enum novelty { NOVELTY_NEW, NOVELTY_REGRESSED, NOVELTY_KNOWN, NOVELTY_IGNORED };
+enum action { ACTION_REOPEN, ACTION_RESOLVE, ACTION_IGNORE };
+enum trend { TREND_NONE, TREND_WORSE, TREND_BETTER };
+enum grouping { BY_BUG, BY_DAY, BY_HOST, BY_DEVICE, BY_KIND, BY_TAG };
+
+extern const struct vocabulary bug_status_words, novelty_words, action_words, trend_words, grouping_words;
+
+/* What someone decided about a bug. The latest decision holds. */
+struct decision {
+    enum action action;
+    int64_t micros;
+    const char *note; /* may be null */
+};
+
+struct bug {
+    const char *signature;
+    enum bug_status status;
+    struct opt_i64 first_seen; /* ever; not known if the bug has no stored incident */
+    struct decision decision;  /* zeroed if there is none */
+    /* From its latest incident. */
+    const char *title, *vendor, *kind, *kernel, *label;
+    struct site location;
+    const char *latest_run; /* its hash */
+    /* Null unless a report needs the whole incident, and the first input of its run. */
+    const struct incident *example;
+    const char *example_input;
+};
+
+/* The reports that matched a query and share a bug, a day, a host, a device, a kind or a tag's value. */
+struct group {
+    const char *key; /* null for those that lack the host, device or tag */
+    struct bug bug;  /* if grouped by bug */
+    uint64_t count, runs, bugs;
+    uint64_t total_runs;           /* with the clean ones; 0 unless grouped by bug, day or tag */
+    int64_t first_seen, last_seen; /* of no meaning while `runs` is 0 */
+    int64_t first_run;             /* the time of the first run, failed or not, if grouped by day or tag */
+    uint64_t *runs_by_step;        /* along the timeline */
+    enum trend trend;
+    const char *follows_gpu; /* the GPU that it follows, rather than a line; may be null */
+};
+
+/* A span of time cut into steps. Step i lasts from edges[i] up to edges[i + 1]. */
+struct timeline {
+    size_t steps;
+    int64_t *edges;
+    uint64_t *all_runs, *failed_runs;
+};
+
+/* A run in which a bug was seen. */
+struct bug_run {
+    const char *hash, *name;
+    int64_t time; /* of the last sighting */
+    uint64_t count;
+    const char *host;
+    struct strings tags; /* KEY=VALUE */
+};
+
+struct bug_runs VEC(struct bug_run);
+
+struct answer {
+    enum grouping grouping;
+    const char *tag_key;
+    struct opt_i64 since, until;
+    int64_t now;
+    struct VEC(struct group) groups;
+    uint64_t groups_left_out;
+    uint64_t all_runs, failed_runs;
+    struct timeline timeline;
+};
+
+/* One bug of the runs that a command stored. */
+struct arrival {
+    struct bug bug;
+    enum novelty novelty;
+    uint64_t count, runs;
+};
+
+/* What one `ingest` did. */
+struct intake {
+    uint64_t added, updated, unchanged, dropped; /* runs; `dropped` ones were pruned or replaced earlier */
+    uint64_t clean;                              /* of the first three */
+    uint64_t passed_over, failed;                /* files */
+    struct VEC(struct arrival) arrivals;         /* the new ones first */
+};
+
+#endif

@@ -2,8 +2,9 @@
 #   make test                      all of them, plain and then under AddressSanitizer and UBSan
 #   make check ONLY=formats/       those whose path holds that text, in the plain build
 #   make check-sanitized ONLY=...  the same under the sanitizers
+# Each fuzz target is one too, with tests/fuzz/mutate.c as its main.
 # Other files of mk/ add what tests need to TEST_NEEDS.
-TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
+TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c' -o -name 'fuzz_*.c'))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/support/*.c)))
 CHOSEN_TESTS := $(foreach test,$(TEST_SOURCES),$(if $(ONLY),$(if $(findstring $(ONLY),$(test)),$(test)),$(test)))
 TEST_PROGRAMS := $(CHOSEN_TESTS:%.c=$(BUILD)/%)
@@ -28,7 +29,9 @@ $(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
 	@$(AR) qcs $@ $^
 
 $(TEST_PROGRAMS): %: %.o $(BUILD)/tests/libsupport.a $(BUILD)/libgpucrash.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -lcmocka
+
+$(filter $(BUILD)/tests/fuzz/%,$(TEST_PROGRAMS)): $(BUILD)/tests/fuzz/mutate.o $(BUILD)/tests/fuzz/fuzz.o
 
 $(TEST_SUPPORT) $(TEST_PROGRAMS:=.o): | $(BUILD)/test-libraries.ok
 

@@ -28,8 +28,8 @@ static struct stand stand_of(const struct stack_source *source, const struct dum
     if (images_have_at(source->images, warp->grid, before, SASS_BLOCK_BARRIER))
         return (struct stand){before, "block barrier"};
     const bool at_sync = images_have_at(source->images, warp->grid, lane->pc, SASS_WARP_SYNC);
-    const bool blocked = lane->state.known ? lane->state.value >= FIRST_BLOCKED_STATE
-                                           : at_sync && !(warp->active_lanes >> lane->number & 1);
+    const bool blocked =
+        lane->state.value >= FIRST_BLOCKED_STATE || (at_sync && !(warp->active_lanes >> lane->number & 1));
     if (!blocked)
         return (struct stand){lane->pc};
     return (struct stand){!at_sync && images_have_at(source->images, warp->grid, before, SASS_WARP_SYNC) ? before
@@ -61,8 +61,10 @@ static void count_lanes(struct stack_source *source, struct kernel *kernel, cons
     const size_t count = dump_lanes(source->dump, warp, lanes);
     struct group *group = NULL;
     for (const struct dump_lane *lane = lanes; lane < lanes + count; lane++) {
-        const bool like_last = lane > lanes && lane->pc == lane[-1].pc && !lane->call_depth && lane->state.known &&
-                               lane->state.value == lane[-1].state.value;
+        const bool like_last =
+            lane > lanes && lane->pc == lane[-1].pc && !lane->call_depth &&
+            (warp->active_lanes >> lane->number & 1) == (warp->active_lanes >> lane[-1].number & 1) &&
+            lane->state.value == lane[-1].state.value;
         if (!like_last) {
             const struct stand stand = stand_of(source, warp, lane);
             const struct stack *stack = stack_at(source, warp->grid, lane, known_u64(stand.pc));

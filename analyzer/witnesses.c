@@ -1,7 +1,154 @@
 #include "analyzer/witnesses.h"
 
-void witnesses_merge(struct evidence *evidence) {
-    VEC_EACH (testimony, &evidence->testimonies)
+#include <stdlib.h>
+
+#include "analyzer/logs/address.h"
+#include "analyzer/logs/folding.h"
+#include "analyzer/logs/matching.h"
+#include "analyzer/logs/next_steps.h"
+#include "analyzer/logs/stacks.h"
+#include "analyzer/logs/trace.h"
+#include "base/text.h"
+#include "model/bounds_message.h"
+
+/* Each look-up passes over all the allocations. */
+enum { MAX_LOOKUPS = 100 };
+
+/* It is stored with the incident, and recognised by its text: do not reword it. */
+static const char told_by_echo[] = "the error that a later call returned";
+
+bool incident_is_lone_echo(const struct incident *incident) {
+    const struct derivation *derivation = incident_derivation(incident, "kind");
+    return derivation && text_equal(derivation->how, told_by_echo);
+}
+
+static unsigned best_form(const struct testimony *testimony) {
+    unsigned best = testimony->findings ? FORM_MESSAGE : FORM_DUMP;
+    if (testimony->findings)
+        VEC_EACH (finding, &testimony->findings->list)
+            if (!(*finding)->report.is_echo && (*finding)->report.form < best)
+                best = (*finding)->report.form;
+    return best;
+}
+
+struct ranked {
+    const struct testimony *testimony;
+    unsigned best_form;
+};
+
+static int compare_ranked(const void *left, const void *right) {
+    const struct ranked *one = left, *other = right;
+    if (one->best_form != other->best_form)
+        return one->best_form < other->best_form ? -1 : 1;
+    return strverscmp(one->testimony->input->path, other->testimony->input->path);
+}
+
+static void add_incidents(struct arena *arena, struct finding_list *all, const struct incidents *incidents,
+                          uint32_t source, enum log_form (*form_of)(const struct incident *)) {
+    VEC_EACH (incident, incidents) {
+        const struct finding finding = {.report = {.incident = *incident,
+                                                   .process.origin = incident->origin,
+                                                   .form = form_of ? form_of(incident) : FORM_DUMP,
+                                                   .position = (uint64_t)(incident - incidents->items),
+                                                   .is_echo = incident_is_lone_echo(incident)},
+                                        .source = source};
+        VEC_PUSH(arena, all, finding_clone(arena, &finding));
+    }
+}
+
+/* AMD_LOG_LEVEL_FILE sends the trace to a file of its own. */
+static void apply_other_trace(const struct evidence *evidence, const struct findings *own, struct finding *finding) {
+    const struct findings *only = NULL;
+    VEC_EACH (testimony, &evidence->testimonies) {
+        const struct findings *findings = testimony->findings;
+        if (!findings || findings == own || !trace_apply(findings, finding, true))
+            continue;
+        if (only)
+            return;
+        only = findings;
+    }
+    if (only)
+        trace_apply(only, finding, false);
+}
+
+static void add_findings(const struct evidence *evidence, struct finding_list *all, const struct findings *findings,
+                         uint32_t source, bool has_traces) {
+    VEC_EACH (finding, &findings->list) {
+        struct incident *incident = &(*finding)->report.incident;
+        (*finding)->source = source;
+        if (has_traces && !findings->trace)
+            apply_other_trace(evidence, findings, *finding);
+        if (incident->kind == KIND_ASSERT)
+            bounds_message_apply(evidence->arena, incident);
+        address_judge(evidence->arena, incident);
+        VEC_PUSH(evidence->arena, all, *finding);
+    }
+}
+
+static struct finding_list gather(const struct evidence *evidence) {
+    const size_t count = evidence->testimonies.count;
+    struct ranked *ranked = arena_alloc(evidence->arena, count, sizeof *ranked);
+    bool has_traces = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct testimony *testimony = &evidence->testimonies.items[i];
+        ranked[i] = (struct ranked){testimony, best_form(testimony)};
+        has_traces |= testimony->findings && testimony->findings->trace;
+    }
+    qsort(ranked, count, sizeof *ranked, compare_ranked);
+    struct finding_list all = {0};
+    for (uint32_t source = 0; source < count; source++) {
+        const struct testimony *testimony = ranked[source].testimony;
         VEC_EACH (incident, &testimony->incidents)
-            VEC_PUSH(evidence->arena, &evidence->run->incidents, *incident);
+            stacks_locate(evidence, incident);
+        add_incidents(evidence->arena, &all, &testimony->incidents, source, NULL);
+        if (testimony->findings)
+            add_findings(evidence, &all, testimony->findings, source, has_traces);
+    }
+    return all;
+}
+
+void witnesses_merge(struct evidence *evidence) {
+    struct arena *arena = evidence->arena;
+    const struct finding_list all = gather(evidence), faults = findings_match(arena, &all);
+    const struct finding_list firsts = findings_fold(arena, &faults);
+    size_t lookups = 0;
+    VEC_EACH (finding, &firsts) {
+        struct incident *incident = &(*finding)->report.incident;
+        if ((*finding)->forms != 1U << FORM_DUMP) {
+            if ((incident->address.known || incident->allocation.base.known) && lookups++ < MAX_LOOKUPS)
+                address_look_up(arena, &evidence->run->allocations, incident);
+            address_judge(arena, incident);
+            next_steps_add(evidence, *finding);
+        }
+        if ((*finding)->report.is_echo)
+            incident_derive(arena, incident, "kind", CERTAINTY_EXACT, told_by_echo);
+        VEC_PUSH(arena, &evidence->run->incidents, *incident);
+    }
+}
+
+/* A finished incident does not say which witnesses it came from, but what it holds tells the best of them. */
+static enum log_form apparent_form(const struct incident *incident) {
+    if (incident_is_lone_echo(incident))
+        return FORM_MESSAGE;
+    if (incident->vendor == VENDOR_NVIDIA && incident->origin.gpu_name)
+        return FORM_DUMP;
+    if (incident->kind == KIND_ASSERT && incident->frames.count <= 1 && incident->message)
+        return FORM_ASSERT;
+    if (incident->frames.count || !kind_is_sticky(incident->kind))
+        return incident->vendor == VENDOR_AMD ? FORM_DEBUG_AGENT : FORM_SANITIZER;
+    if (incident->origin.gpu_pci)
+        return incident->origin.gpu_name ? FORM_AMD_CORE : FORM_KERNEL_LOG;
+    if (incident->vendor == VENDOR_NVIDIA)
+        return FORM_COREDUMP_PROGRESS;
+    return incident->code ? FORM_QUEUE_ABORT : FORM_PAGE_FAULT;
+}
+
+void witnesses_join(struct arena *arena, struct incidents *into, const struct incidents *later) {
+    struct finding_list all = {0};
+    add_incidents(arena, &all, into, 0, apparent_form);
+    add_incidents(arena, &all, later, 1, apparent_form);
+    const struct finding_list faults = findings_match(arena, &all), firsts = findings_fold(arena, &faults);
+    *into = (struct incidents){0};
+    VEC_EACH (finding, &firsts)
+        VEC_PUSH(arena, into, (*finding)->report.incident);
 }

@@ -3,6 +3,10 @@
 #include <ctype.h>
 #include <elf.h>
 
+#include "formats/logs/encoding.h"
+
+enum { STRAY_ONE_IN = 32, TEXT_LINE_LENGTH = 20 };
+
 static bool starts_with(struct bytes head, const char *magic, size_t size) {
     return bytes_has(head, 0, size) && memcmp(head.data, magic, size) == 0;
 }
@@ -25,17 +29,61 @@ static enum input_format sniff_elf(struct bytes head) {
     }
 }
 
+/* Whether some line ends in plain text of a sentence's length. */
+static bool has_text_line(struct bytes head) {
+    size_t length = 0;
+    for (size_t i = 0; i < head.size; i++) {
+        if (head.data[i] == '\n' && length >= TEXT_LINE_LENGTH)
+            return true;
+        length = (head.data[i] >= ' ' && head.data[i] < 0x7f) || head.data[i] == '\r' ? length + 1 : 0;
+    }
+    return false;
+}
+
+/* A crash can leave a run of zeros or some garbage in a log. Random bytes have one control character in ten. */
+static bool is_text(struct bytes head) {
+    size_t letters = 0, controls = 0, others = 0, zero_runs = 0;
+    for (size_t i = 0; i < head.size; i++) {
+        const uint8_t byte = head.data[i];
+        if (!byte)
+            zero_runs += !i || head.data[i - 1];
+        else if (byte >= 0x7f)
+            others++;
+        else if (byte >= ' ' || (byte >= '\b' && byte <= '\r') || byte == '\033')
+            letters++;
+        else
+            controls++;
+    }
+    const size_t stray = controls + zero_runs;
+    if (!letters)
+        return !stray;
+    return stray * STRAY_ONE_IN <= letters + others || (letters >= 2 * (others + stray) && has_text_line(head));
+}
+
+static bool starts_with_key(struct bytes text, const char *key) {
+    size_t start = 1;
+    while (start < text.size && isspace(text.data[start]))
+        start++;
+    return starts_with(bytes_slice(text, start, text.size - start), key, strlen(key));
+}
+
 static enum input_format sniff_text(struct bytes head) {
-    size_t start = starts_with(head, "\xef\xbb\xbf", 3) ? 3 : 0;
+    const struct encoding encoding = encoding_of(head);
+    if (encoding.name)
+        return FORMAT_LOG;
+    size_t start = encoding.mark;
     while (start < head.size && isspace(head.data[start]))
         start++;
-    if (bytes_uint(head, start, 1) == '{') {
-        if (holds(head, "\"op\"") && holds(head, "\"base\""))
-            return FORMAT_LABELS;
-        if (holds(head, "\"schema\"") && holds(head, "\"run\""))
+    const struct bytes text = bytes_slice(head, start, head.size - start);
+    if (bytes_uint(text, 0, 1) == '{') {
+        if (starts_with_key(text, "\"incidents\"") ||
+            ((starts_with_key(text, "\"schema\"") || starts_with_key(text, "\"run\"")) && holds(text, "\"schema\"") &&
+             holds(text, "\"run\"")))
             return FORMAT_REPORT;
+        if (holds(text, "\"op\"") && holds(text, "\"base\""))
+            return FORMAT_LABELS;
     }
-    return head.size && memchr(head.data, 0, head.size) ? FORMAT_UNKNOWN : FORMAT_LOG;
+    return is_text(head) ? FORMAT_LOG : FORMAT_UNKNOWN;
 }
 
 enum input_format sniff(struct bytes head) {

@@ -1,0 +1,160 @@
+#include "analyzer/logs/address.h"
+
+enum {
+    PAGE_SIZE = 4096,
+    NEVER_MAPPED = 64 * 1024, /* Linux keeps the lowest addresses free */
+    MAX_HEADER = 256,         /* that a framework puts between a driver's block and its own array */
+};
+
+uint64_t address_distance(uint64_t address, uint64_t base, uint64_t size) {
+    return address < base ? base - address : address - base < size ? 0 : address - base - size + 1;
+}
+
+static uint64_t distance_to(const struct allocation_match *match, uint64_t address) {
+    return address_distance(address, match->base.value, match->size.value);
+}
+
+static void relate(struct incident *incident) {
+    struct allocation_match *match = &incident->allocation;
+    if (!match->base.known || !incident->address.known)
+        return;
+    const struct allocation range = {match->base.value, match->size.value,
+                                     .freed_order = match->relation == RELATION_FREED};
+    const struct allocation_match related = allocation_describe(&range, match->match, incident->address);
+    match->offset = related.offset;
+    match->relation = related.relation;
+    if (match->match == MATCH_NEAREST && match->relation == RELATION_INSIDE)
+        match->match = MATCH_CONTAINS;
+}
+
+static void set_cause(struct arena *arena, struct incident *incident, enum cause cause, bool is_sure, const char *how) {
+    incident->cause = cause;
+    incident_derive(arena, incident, "cause", is_sure ? CERTAINTY_EXACT : CERTAINTY_LIKELY, how);
+}
+
+/* Where Linux puts a position-independent program and its heap. */
+static bool is_in_host_heap(uint64_t address) {
+    return address >> 40 == 0x55 || address >> 40 == 0x56;
+}
+
+static bool is_global(const struct incident *incident) {
+    return !incident->access.space || incident->access.space == SPACE_GLOBAL;
+}
+
+static void judge_bad_address(struct arena *arena, struct incident *incident) {
+    const struct allocation_match *match = &incident->allocation;
+    const uint64_t address = incident->address.value;
+    const bool is_outside = match->relation == RELATION_AFTER || match->relation == RELATION_BEFORE;
+    const bool straddles =
+        match->relation == RELATION_INSIDE && match->size.value - (uint64_t)match->offset.value < incident->access.size;
+    if (match->relation == RELATION_FREED)
+        set_cause(arena, incident, CAUSE_USE_AFTER_FREE, true, "the address lies in memory that was freed");
+    else if (address < NEVER_MAPPED)
+        set_cause(arena, incident, CAUSE_NULL_POINTER, address < PAGE_SIZE, "the address is close to zero");
+    else if (straddles || (is_outside && allocation_match_is_blamed(match)))
+        set_cause(arena, incident, CAUSE_OUT_OF_BOUNDS, true, "the access lies just outside an allocation");
+    else if (is_outside && distance_to(match, address) <= match->size.value)
+        set_cause(arena, incident, CAUSE_OUT_OF_BOUNDS, false, "the access lies near an allocation");
+    else if (is_in_host_heap(address) && is_outside && !is_in_host_heap(match->base.value))
+        set_cause(arena, incident, CAUSE_HOST_POINTER, false, "the address lies where Linux puts the host's heap");
+}
+
+void address_judge(struct arena *arena, struct incident *incident) {
+    relate(incident);
+    if (incident->kind == KIND_MISALIGNED_ADDRESS)
+        incident->cause = CAUSE_MISALIGNED;
+    if (!incident->cause && incident->kind == KIND_ILLEGAL_ADDRESS && incident->address.known && is_global(incident))
+        judge_bad_address(arena, incident);
+}
+
+static bool is_of_process(const struct allocation *allocation, int64_t pid) {
+    return !pid || !allocation->pid || allocation->pid == pid;
+}
+
+/* The array that fills the block which the log names. The log shows that the block was there at the time of the
+ * report, so the last one freed will do if none is live. */
+static const struct allocation *array_of_block(const struct allocation_table *table, int64_t pid,
+                                               const struct allocation_match *block) {
+    const struct allocation *best = NULL;
+    VEC_EACH (entry, &table->all) {
+        const uint64_t header = entry->base - block->base.value;
+        if (is_of_process(entry, pid) && header <= MAX_HEADER && entry->size <= block->size.value &&
+            block->size.value - entry->size <= header + MAX_HEADER &&
+            (!header || entry->size + header == block->size.value) &&
+            (!best || best->freed_order || !entry->freed_order))
+            best = entry;
+    }
+    return best;
+}
+
+static const struct allocation *nearest_live(const struct allocation_table *table, int64_t pid, uint64_t address) {
+    const struct allocation *best = NULL;
+    uint64_t least = UINT64_MAX;
+    VEC_EACH (entry, &table->all) {
+        const uint64_t distance = address_distance(address, entry->base, entry->size);
+        if (!entry->freed_order && !entry->on_host && is_of_process(entry, pid) && distance <= least) {
+            best = entry;
+            least = distance;
+        }
+    }
+    return best;
+}
+
+static void take(struct incident *incident, const struct allocation *allocation, enum match match, bool is_live) {
+    struct allocation_match *taken = &incident->allocation;
+    const struct allocation_match before = *taken;
+    struct allocation array = *allocation;
+    if (is_live) {
+        array.freed_order = 0;
+        array.freed_at = NULL;
+    }
+    *taken = allocation_describe(&array, match, incident->address);
+    if (match == MATCH_NAMED && before.relation == RELATION_FREED)
+        taken->relation = RELATION_FREED;
+    if (before.base.value + MAX_HEADER - array.base > MAX_HEADER)
+        return;
+    if (!site_is_known(&taken->allocated_at))
+        taken->allocated_at = before.allocated_at;
+    if (!site_is_known(&taken->freed_at))
+        taken->freed_at = before.freed_at;
+}
+
+static void look_up(struct arena *arena, const struct allocation_table *table, struct incident *incident) {
+    const struct allocation_match *named = &incident->allocation;
+    const int64_t pid = incident->origin.pid.value;
+    const uint64_t address = incident->address.value;
+    const bool is_bad = incident->kind == KIND_ILLEGAL_ADDRESS;
+    const bool is_blamed = named->base.known && allocation_match_is_blamed(named);
+    const struct allocation *holder = incident->address.known ? allocation_table_find(table, pid, address) : NULL;
+    const struct allocation *filler = named->base.known ? array_of_block(table, pid, named) : NULL;
+    const bool is_inside_block = is_blamed && (named->match == MATCH_NAMED || !distance_to(named, address));
+    if (holder && is_bad && holder->on_host && !holder->freed_order) {
+        take(incident, holder, MATCH_CONTAINS, true);
+        set_cause(arena, incident, CAUSE_HOST_POINTER, true, "the address lies in an array on the host");
+    } else if (filler && (is_inside_block ? !holder || holder->size >= filler->size : is_blamed && !holder)) {
+        take(incident, filler, named->match, named->relation != RELATION_FREED);
+    } else if (holder && !(is_blamed && !is_inside_block && !holder->freed_order && holder->size > named->size.value)) {
+        /* An access that was allowed, or that the log puts inside a live block, came before the free. */
+        const bool came_before = !is_bad || (is_inside_block && named->relation != RELATION_FREED);
+        take(incident, holder, MATCH_CONTAINS, came_before);
+    } else if (filler) {
+        take(incident, filler, named->match, true);
+    } else if (is_bad && incident->address.known && address >= NEVER_MAPPED) {
+        const struct allocation *near = nearest_live(table, pid, address);
+        if (near &&
+            (!named->base.known || address_distance(address, near->base, near->size) < distance_to(named, address)))
+            take(incident, near, MATCH_NEAREST, true);
+    }
+}
+
+void address_look_up(struct arena *arena, const struct allocation_table *table, struct incident *incident) {
+    const struct allocation_match *match = &incident->allocation;
+    if (!table->all.count || match->label || match->match == MATCH_POINTER || !is_global(incident) ||
+        (!incident->address.known && !match->base.known))
+        return;
+    look_up(arena, table, incident);
+    if (incident->kind == KIND_ILLEGAL_ADDRESS &&
+        (match->relation == RELATION_FREED || incident_is_likely(incident, "cause")))
+        incident->cause = CAUSE_UNKNOWN;
+    address_judge(arena, incident);
+}

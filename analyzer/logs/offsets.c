@@ -1,0 +1,250 @@
+#include "analyzer/logs/offsets.h"
+
+#include <elf.h>
+
+#include "base/text.h"
+#include "isa/sass.h"
+#include "model/names.h"
+#include "symbolize/embedded_code.h"
+
+/* From here on the second byte of a cubin's flags is its architecture, not the first. */
+enum { FIRST_NEW_CUBIN_ABI = 8 };
+
+/* An input, or a code object inside one. */
+struct code_file {
+    const char *path;
+    enum vendor vendor;    /* not known for the host's code */
+    struct opt_u64 offset; /* in the input */
+    struct bytes bytes;
+    struct code_object *code; /* null until it is needed, and if it cannot be read */
+    bool was_opened;
+};
+
+struct code_files VEC(struct code_file);
+
+/* A place in the code. */
+struct spot {
+    struct code_object *code;
+    uint64_t address;
+};
+
+static void add_input(struct evidence *evidence, struct code_files *files, const struct code_input *input) {
+    const uint64_t machine = bytes_uint(input->file, offsetof(Elf64_Ehdr, e_machine), 2);
+    const enum vendor vendor = machine == EM_CUDA ? VENDOR_NVIDIA : machine == EM_AMDGPU ? VENDOR_AMD : VENDOR_UNKNOWN;
+    VEC_PUSH(evidence->arena, files, (struct code_file){input->path, vendor, .bytes = input->file});
+    if (vendor)
+        return;
+    const struct embedded_codes inside = embedded_code_list(evidence->arena, input->file, NULL);
+    VEC_EACH (code, &inside)
+        VEC_PUSH(evidence->arena, files, (struct code_file){input->path, code->vendor, code->offset, code->file});
+    if (inside.left_out)
+        run_warn(evidence->arena, evidence->run, input->path, "%zu of its code objects are corrupt or too large",
+                 inside.left_out);
+}
+
+/* All the logs of a run share them. */
+static struct code_files *files_of(struct findings *findings) {
+    struct evidence *evidence = findings->evidence;
+    for (size_t i = evidence->testimonies.count; !findings->code_files && i-- > 0;)
+        if (evidence->testimonies.items[i].findings)
+            findings->code_files = evidence->testimonies.items[i].findings->code_files;
+    if (!findings->code_files) {
+        findings->code_files = ARENA_NEW(evidence->arena, struct code_files);
+        VEC_EACH (input, &evidence->code_inputs)
+            add_input(evidence, findings->code_files, input);
+    }
+    return findings->code_files;
+}
+
+static struct code_object *open_file(struct evidence *evidence, struct code_file *file) {
+    if (file->was_opened)
+        return file->code;
+    struct error error;
+    file->was_opened = true;
+    file->code = code_object_open(evidence->arena, file->path, file->bytes, false, &error);
+    if (file->code)
+        VEC_PUSH(evidence->arena, &evidence->opened_code, file->code);
+    else
+        run_warn(evidence->arena, evidence->run, NULL, "%s", error.message);
+    return file->code;
+}
+
+/* The functions of that name. A library has thousands of objects, so only those that spell the name are opened. */
+static struct code_functions functions_in(struct evidence *evidence, struct code_file *file, const char *function) {
+    const char *name = name_normalize(evidence->arena, function);
+    const char *last = strrchr(name, ':');
+    last = last ? last + 1 : name;
+    const bool is_spelled =
+        text_starts_with(last, "operator") || !*last || memmem(file->bytes.data, file->bytes.size, last, strlen(last));
+    struct code_object *code = is_spelled ? open_file(evidence, file) : NULL;
+    return code ? code_functions_named(code, function) : (struct code_functions){0};
+}
+
+/* Whether the instruction could have made the access that was reported. */
+static bool fits_access(struct spot spot, const struct access *access) {
+    static const enum access_op ops[] = {[SASS_READ] = OP_READ, [SASS_WRITE] = OP_WRITE, [SASS_ATOMIC] = OP_ATOMIC};
+    const struct elf_image *elf = code_object_elf(spot.code);
+    const uint32_t architecture = elf->flags >> (elf->abi_version >= FIRST_NEW_CUBIN_ABI ? 8 : 0) & 0xff;
+    struct sass_instruction instruction;
+    if (!access || !access->op ||
+        !sass_decode(architecture, code_object_read(spot.code, spot.address, SASS_INSTRUCTION_SIZE), spot.address,
+                     &instruction))
+        return true;
+    return instruction.class == SASS_ACCESS && ops[instruction.access.op] == access->op &&
+           (!instruction.access.size || !access->size || instruction.access.size == access->size);
+}
+
+static bool same_line(const struct frames *one, const struct frames *other) {
+    return one->count == other->count && one->items[0].line == other->items[0].line &&
+           text_equal(one->items[0].file, other->items[0].file);
+}
+
+/* The chain at `offset` in the function of that name. Overloads and builds for several GPUs may each have one: then
+ * those that fit must agree. */
+static struct frames chain_by_name(struct findings *findings, enum vendor vendor, const char *function, uint64_t offset,
+                                   const struct access *access) {
+    struct frames agreed = {0};
+    VEC_EACH (file, files_of(findings)) {
+        if (file->vendor != vendor)
+            continue;
+        const struct code_functions named = functions_in(findings->evidence, file, function);
+        VEC_EACH (candidate, &named) {
+            const struct spot spot = {file->code, candidate->address + offset};
+            struct frames chain = {0};
+            if (offset >= candidate->size || (vendor == VENDOR_NVIDIA && !fits_access(spot, access)) ||
+                !code_object_frames(spot.code, spot.address, &chain) || !chain.items[0].line)
+                continue;
+            if (agreed.count && !same_line(&agreed, &chain))
+                return (struct frames){0};
+            agreed = chain;
+        }
+    }
+    return agreed;
+}
+
+/* Whether it is the code object that the Debug Agent names: saved under its URI, or inside the file of the URI. */
+static bool is_named_by(struct arena *arena, const struct code_file *file, const char *uri) {
+    char *saved_name = arena_strdup(arena, uri);
+    for (char *at = saved_name; (at = strpbrk(at, ":/#?&="));)
+        *at = '_';
+    if (text_ends_with(file->path, saved_name))
+        return true;
+    const char *offset = strstr(uri, "offset="), *size = strstr(uri, "&size=");
+    uint64_t start, length;
+    return file->offset.known && text_starts_with(uri, "file:") && offset && size > offset &&
+           text_to_u64(arena_strndup(arena, offset + strlen("offset="), (size_t)(size - offset) - strlen("offset=")),
+                       &start) &&
+           text_to_u64(size + strlen("&size="), &length) && start == file->offset.value && length == file->bytes.size;
+}
+
+static struct frames chain_by_uri(struct findings *findings, const struct log_code_reference *reference) {
+    struct frames chain = {0};
+    VEC_EACH (file, files_of(findings))
+        if (!chain.count && file->vendor == VENDOR_AMD &&
+            is_named_by(findings->evidence->arena, file, reference->uri) && open_file(findings->evidence, file))
+            code_object_frames(file->code, reference->address.value, &chain);
+    return chain.count && chain.items[0].line ? chain : (struct frames){0};
+}
+
+static void warn_of_misfit(const struct findings *findings, const char *function) {
+    struct evidence *evidence = findings->evidence;
+    run_warn(evidence->arena, evidence->run, findings->path,
+             "the code that was given has no line that fits the fault in %s: it must be the same source, built for the "
+             "same GPU with the same options, and with line tables",
+             name_shorten(evidence->arena, function));
+}
+
+static void resolve_amd(struct findings *findings, struct log_report *report) {
+    const struct log_code_reference *reference = &report->code;
+    struct incident *incident = &report->incident;
+    const struct frame *printed = &incident->frames.items[0];
+    struct frames chain =
+        reference->uri && reference->address.known ? chain_by_uri(findings, reference) : (struct frames){0};
+    if (!chain.count && printed->function) {
+        chain = chain_by_name(findings, VENDOR_AMD, printed->function, reference->offset.value, NULL);
+        if (chain.count && printed->line && printed->line != chain.items[0].line)
+            chain.count = 0;
+        if (!chain.count)
+            warn_of_misfit(findings, printed->function);
+        else if (!incident_is_likely(incident, "location"))
+            incident_derive(findings->evidence->arena, incident, "location", CERTAINTY_LIKELY,
+                            "from code that may be another build than the one that ran");
+    }
+    if (chain.count)
+        incident->frames = chain;
+}
+
+/* The log has no lines only because the code that ran had none, so code that has them is another build. */
+static void resolve_nvidia(struct findings *findings, struct incident *incident) {
+    struct arena *arena = findings->evidence->arena;
+    struct frames resolved = {0};
+    VEC_EACH (frame, &incident->frames) {
+        const bool is_innermost = frame == incident->frames.items;
+        struct frames chain = {0};
+        if (frame->function && frame->offset.known)
+            chain = chain_by_name(findings, VENDOR_NVIDIA, frame->function, frame->offset.value,
+                                  is_innermost ? &incident->access : NULL);
+        if (is_innermost && !chain.count) {
+            if (frame->function && frame->offset.known)
+                warn_of_misfit(findings, frame->function);
+            return;
+        }
+        if (!chain.count)
+            VEC_PUSH(arena, &resolved, *frame);
+        VEC_EACH (link, &chain)
+            VEC_PUSH(arena, &resolved, *link);
+    }
+    incident->frames = resolved;
+    incident_derive(arena, incident, "location", CERTAINTY_LIKELY, "from another build of the code that ran");
+}
+
+static bool has_gpu_code(struct findings *findings, enum vendor vendor) {
+    VEC_EACH (file, files_of(findings))
+        if (file->vendor == vendor)
+            return true;
+    return false;
+}
+
+void offsets_resolve_device(struct findings *findings, struct log_report *report) {
+    struct incident *incident = &report->incident;
+    if (!findings->evidence->code_inputs.count || !incident->frames.count || !has_gpu_code(findings, incident->vendor))
+        return;
+    if (report->code.offset.known)
+        resolve_amd(findings, report);
+    else if (incident->vendor == VENDOR_NVIDIA && !incident->frames.items[0].line)
+        resolve_nvidia(findings, incident);
+}
+
+/* A frame that names its function is believed only if the executable has that function there. */
+static struct frames host_chain(struct findings *findings, const struct frame *frame) {
+    struct arena *arena = findings->evidence->arena;
+    VEC_EACH (file, files_of(findings)) {
+        struct frames chain = {0};
+        if (file->vendor || !text_equal(path_base_name(file->path), path_base_name(frame->module)) ||
+            !open_file(findings->evidence, file) || !code_object_frames(file->code, frame->offset.value, &chain))
+            continue;
+        const char *function = VEC_LAST(&chain)->function;
+        if (chain.items[0].line && function &&
+            (!frame->function || text_equal(name_normalize(arena, function), name_normalize(arena, frame->function))))
+            return chain;
+    }
+    return (struct frames){0};
+}
+
+void offsets_resolve_host(struct findings *findings, struct frames *frames) {
+    if (!findings->evidence->code_inputs.count)
+        return;
+    struct frames resolved = {0};
+    VEC_EACH (frame, frames) {
+        const struct frames chain =
+            !frame->line && frame->module && frame->offset.known ? host_chain(findings, frame) : (struct frames){0};
+        if (!chain.count)
+            VEC_PUSH(findings->evidence->arena, &resolved, *frame);
+        VEC_EACH (link, &chain) {
+            link->module = frame->module;
+            link->offset = frame->offset;
+            VEC_PUSH(findings->evidence->arena, &resolved, *link);
+        }
+    }
+    *frames = resolved;
+}

@@ -1,0 +1,32 @@
+/* The errors of the CUDA and HIP runtimes and the exceptions of NVIDIA's GPUs, in each of their spellings. */
+#ifndef GPUCRASH_FORMATS_LOGS_CUDA_ERRORS_H
+#define GPUCRASH_FORMATS_LOGS_CUDA_ERRORS_H
+
+#include "formats/logs/log.h"
+#include "formats/logs/scan.h"
+
+struct cuda_error {
+    uint32_t number;
+    enum kind kind;
+    const char *name;        /* the runtime's, less `cudaError` */
+    const char *driver_name; /* less `CUDA_ERROR_`; may be null */
+    const char *text;
+    bool is_common_text;  /* other software words its errors so too */
+    const char *hip_name; /* less `hipError`; null if it is `name` */
+};
+
+/* It ends with a row of zeros. */
+extern const struct cuda_error cuda_errors[];
+
+/* Each is null for an error that the table lacks. A name is whole, in any of the three spellings. */
+const struct cuda_error *cuda_error_named(struct span name);
+const struct cuda_error *cuda_error_numbered(uint64_t number);
+const struct cuda_error *cuda_error_worded(struct span text);
+
+/* Gives the report the error's kind, code and text, and makes it an echo if the error is sticky. */
+void cuda_error_describe(struct arena *arena, const struct cuda_error *error, struct log_report *report);
+
+/* The kind of an exception, by the words in which cuda-gdb, the sanitizer or the kernel log describe it. */
+enum kind cuda_exception_worded(const char *text);
+
+#endif

@@ -1,0 +1,82 @@
+/* What a dialect is, and what it is given to work with.
+ *
+ * A dialect sees the lines that hold one of its needles, and the lines that it asked to follow. It has one parser for
+ * each stream (a rank, a process, a ctest test), so interleaved output does not mix. A parser builds at most one report
+ * at a time, which is handed on when the next begins, when the following runs out, or at the end of the log. */
+#ifndef GPUCRASH_FORMATS_LOGS_DIALECT_H
+#define GPUCRASH_FORMATS_LOGS_DIALECT_H
+
+#include "formats/logs/log.h"
+#include "formats/logs/wrappers.h"
+
+struct log_line {
+    const char *text; /* less its wrappers, colour codes and the blanks at both ends */
+    size_t length;
+    const struct wrapping *wrapping;
+    bool has_needle; /* of the dialect that is reading it */
+};
+
+struct log_parser {
+    struct log *log;
+    struct log_stream *stream;
+    const struct dialect *dialect;
+    void *state;               /* `state_size` bytes, zeroed at first */
+    struct log_report *report; /* the open one, or null */
+    struct arena *arena;       /* for whatever the open report points to */
+    struct log_scratch *scratch;
+    size_t kept; /* bytes of text in the open report */
+    uint32_t lines_to_follow;
+    uint32_t row; /* of the dialect in the table */
+};
+
+struct dialect {
+    const char *const *needles; /* ends with a null; see prefilter.h */
+    size_t state_size;
+    /* Returns true if the line is this dialect's, which hides it from the later rows of the table. */
+    bool (*read)(struct log_parser *parser, const struct log_line *line);
+    /* Optional: completes the open report just before it is handed on, or returns false to drop it. */
+    bool (*complete)(struct log_parser *parser);
+};
+
+/* The table (dialects/table.h), in the order in which the dialects are offered a line. It ends with a null. */
+extern const struct dialect *const log_dialects[];
+enum { LOG_MAX_DIALECTS = 28 };
+
+/* Ends the open report, and begins one whose process, time and test are those of `line`. */
+struct log_report *log_begin(struct log_parser *parser, const struct log_line *line, enum log_form form,
+                             enum vendor vendor, enum kind kind);
+/* Hands the open report on, if there is one, and stops following. */
+void log_end(struct log_parser *parser);
+/* Asks for this stream's next `lines` lines, whatever they hold. With 0, the report stays open but no more are seen. */
+void log_follow(struct log_parser *parser, uint32_t lines);
+
+/* A copy that lives as long as the open report. Null for an empty span, or once the report is full. */
+const char *log_keep(struct log_parser *parser, struct span text);
+/* Appends a frame to a stack of the open report. Past the limit it replaces the last, which may be the kernel. */
+struct frame *log_add_frame(struct log_parser *parser, struct frames *frames, struct span function, struct span file,
+                            uint32_t line);
+
+/* Says how a field of the open report was derived. `how` must be a constant. */
+void log_derive(struct log_parser *parser, const char *field, enum certainty certainty, const char *how);
+/* Hands the listener something that is worth a line but is no incident. */
+void log_remark(const struct log_parser *parser, const char *text);
+
+/* This dialect's parser for a part of the stream, such as one GPU's lines. */
+struct log_parser *log_parser_for(struct log_parser *parser, const struct log_line *line, struct span part);
+/* Another dialect's parser for the same stream; null if it has seen nothing yet. */
+struct log_parser *log_sibling(const struct log_parser *parser, const struct dialect *dialect);
+/* The process that wrote `line`. Its host is left out, and its test is valid until the next line. */
+struct log_process log_process_of(const struct log_parser *parser, const struct log_line *line);
+const struct log_listener *log_listener_of(const struct log_parser *parser);
+/* For what must last until the end of the log. */
+struct arena *log_arena(const struct log_parser *parser);
+
+/* From here on the stream is in the test `name`; with an empty span, in none. */
+void log_set_test(struct log_parser *parser, struct span name);
+/* The stream's next lines come from a new process. */
+void log_new_launch(struct log_parser *parser);
+/* While a ctest test runs, the label with its number is not a rank. The output that follows a failure is the test's. */
+void log_ctest_started(struct log_parser *parser, uint32_t number, struct span name);
+void log_ctest_ended(struct log_parser *parser, uint32_t number, struct span name, bool failed);
+
+#endif

@@ -1,0 +1,54 @@
+/* The `coredump:` lines that NVIDIA's driver prints while it writes a dump. */
+#include "formats/logs/dialects/table.h"
+#include "model/cuda_exception.h"
+
+enum { MAX_KERNEL_SIZE = 256 * 1024 };
+
+struct state {
+    uint64_t last_pc;
+    unsigned frames;
+};
+
+/* The stack lists calls innermost first, but the functions inlined into each call outermost first, at rising
+ * addresses. So the kernel starts the last rising run; and the order is too unsure to pass on as a stack. */
+static void read_frame(struct log_parser *parser, uint64_t pc, const char *name) {
+    struct state *state = parser->state;
+    if (!state->frames || pc - state->last_pc > MAX_KERNEL_SIZE)
+        parser->report->incident.kernel = log_keep(parser, span_from(name));
+    if (state->frames++)
+        log_derive(parser, "kernel", CERTAINTY_LIKELY, "read from the driver's stack trace");
+    state->last_pc = pc;
+}
+
+static void begin(struct log_parser *parser, const struct log_line *line, const char *exception) {
+    struct span name = {0};
+    uint64_t number;
+    const bool is_numbered = scan(exception, "%w (%d)", &name, &number);
+    struct log_report *report = log_begin(parser, line, FORM_COREDUMP_PROGRESS, VENDOR_NVIDIA,
+                                          is_numbered ? cuda_exception_numbered(number).kind : KIND_UNKNOWN);
+    report->incident.code = log_keep(parser, name);
+    *(struct state *)parser->state = (struct state){0};
+}
+
+static bool read(struct log_parser *parser, const struct log_line *line) {
+    const char *text = scan_find(line->text, "coredump: "), *rest;
+    uint64_t number;
+    if ((rest = scan(text, "Detected an exception of type "))) {
+        begin(parser, line, rest);
+    } else if (!parser->report) {
+        return false;
+    } else if (scan(text, "- Device: %d", &number)) {
+        parser->report->process.origin.device = as_id(number);
+    } else if ((rest = scan(text, "#%*d %x ", &number))) {
+        read_frame(parser, number, rest);
+    } else if ((rest = scan(text, "Writing ELF file to "))) {
+        parser->report->dump_path = log_keep(parser, span_from(rest));
+        log_end(parser);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static const char *const needles[] = {"coredump: ", NULL};
+const struct dialect coredump_progress_dialect = {needles, sizeof(struct state), read};

@@ -1,0 +1,86 @@
+/* CUDA.jl: an exception on the device with its stack, and the KernelException that the host throws afterwards. */
+#include "base/text.h"
+#include "formats/logs/dialects/table.h"
+
+enum { MAX_OTHER_LINES = 4 };
+
+struct state {
+    const char *function; /* of a host frame, whose place is on the next line */
+};
+
+/* Julia counts from 1. */
+static struct triple from_zero(struct triple triple) {
+    if (!triple.x || !triple.y || !triple.z)
+        return (struct triple){0};
+    return (struct triple){true, triple.x - 1, triple.y - 1, triple.z - 1};
+}
+
+static bool read_exception(struct log_parser *parser, const struct log_line *line) {
+    const char *thrown = strstr(line->text, "thrown during kernel execution");
+    const char *start = scan_find(line->text, "ERROR: ");
+    if (thrown && strstr(line->text, "KernelException")) {
+        struct log_report *report = log_begin(parser, line, FORM_MESSAGE, VENDOR_NVIDIA, KIND_ASSERT);
+        const char *device = scan_find(thrown, "on device ");
+        report->is_echo = true;
+        report->incident.message = "KernelException";
+        report->process.origin.gpu_name = device ? log_keep(parser, span_from(device)) : NULL;
+    } else if (thrown && start && start < thrown) {
+        struct incident *incident = &log_begin(parser, line, FORM_JULIA, VENDOR_NVIDIA, KIND_ASSERT)->incident;
+        struct triple thread = {0}, block = {0};
+        scan_find(thrown, "on thread (%t) in block (%t)", &thread, &block);
+        incident->thread = from_zero(thread);
+        incident->block = from_zero(block);
+        incident->message = log_keep(parser, span_between(start, thrown + strlen("thrown")));
+        if (incident->message && strcasestr(incident->message, "bounds"))
+            incident->cause = CAUSE_OUT_OF_BOUNDS;
+        if (incident->thread.known)
+            incident_note(parser->arena, incident, "threads and blocks are counted from 0 here, and from 1 in Julia");
+    } else {
+        return false;
+    }
+    parser->report->incident.framework = "Julia";
+    ((struct state *)parser->state)->function = NULL;
+    return true;
+}
+
+/* The files of Julia's own library have no folder but `./`. */
+static struct frame *add_frame(struct log_parser *parser, struct frames *frames, struct span function,
+                               const char *place) {
+    const char *tag = strstr(place, " [inlined]");
+    struct span file = {0};
+    uint32_t number = 0;
+    span_split_position(tag ? span_between(place, tag) : span_from(place), &file, &number);
+    struct frame *frame = log_add_frame(parser, frames, function, file, number);
+    if (!frame->file || (text_starts_with(frame->file, "./") && text_ends_with(frame->file, ".jl")))
+        frame->owner = "Julia";
+    return frame;
+}
+
+static bool read_frame(struct log_parser *parser, const char *text) {
+    struct state *state = parser->state;
+    struct incident *incident = &parser->report->incident;
+    const char *rest = scan(text, "[%*d] "), *at = rest ? span_find_last(span_from(rest), " at ") : NULL;
+    if (at && !parser->report->is_echo) {
+        add_frame(parser, &incident->frames, span_between(rest, at), at + strlen(" at "));
+    } else if (rest) {
+        state->function = log_keep(parser, span_between(rest, strchrnul(rest, '(')));
+    } else if ((rest = scan(text, "@ "))) {
+        const char *after_module = scan(rest, "%*w ");
+        const bool has_module = after_module && is_blank(after_module[-1]);
+        add_frame(parser, &incident->host_frames, (struct span){0}, has_module ? after_module : rest)->function =
+            state->function;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read(struct log_parser *parser, const struct log_line *line) {
+    if (!(line->has_needle && read_exception(parser, line)) && !(parser->report && read_frame(parser, line->text)))
+        return false;
+    log_follow(parser, MAX_OTHER_LINES);
+    return true;
+}
+
+static const char *const needles[] = {"thrown during kernel execution", NULL};
+const struct dialect julia_dialect = {needles, sizeof(struct state), read};

@@ -1,0 +1,271 @@
+/* The text of compute-sanitizer and cuda-memcheck. Lines are told apart by their words, since pastes lose indentation.
+ */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "formats/logs/cuda_errors.h"
+#include "formats/logs/dialects/table.h"
+#include "formats/logs/sanitizer_parts.h"
+
+enum {
+    MIN_PREFIX = 8,       /* nine `=`, of which a paste may lose one */
+    MAX_OTHER_LINES = 64, /* of the program's own, inside a record */
+    MAX_WRAPPED_LINES = 16,
+    MAX_HEADER = 120,
+};
+
+struct state {
+    struct frames *host_stack; /* that takes the next host frame */
+    bool is_whole;             /* the device stack has ended */
+    bool is_closed;            /* by a bare prefix; only another host stack may follow */
+    const char *unfinished;    /* a line that may have been wrapped */
+    unsigned wrapped_lines;
+    size_t frames_before_unfinished;
+    bool has_reported;
+    char header[MAX_HEADER]; /* the last line that was not understood, in case a record's body follows */
+};
+
+enum outcome { NOT_A_DETAIL, TAKEN, UNFINISHED };
+
+static void begin(struct log_parser *parser, const struct log_line *line, enum kind kind) {
+    struct state *state = parser->state;
+    log_begin(parser, line, FORM_SANITIZER, VENDOR_NVIDIA, kind);
+    state->host_stack = &parser->report->incident.host_frames;
+    state->is_whole = state->is_closed = false;
+    state->has_reported = true;
+    state->header[0] = '\0';
+}
+
+static enum outcome add_device_frame(struct log_parser *parser, struct span text) {
+    struct frames *frames = &parser->report->incident.frames;
+    const struct sanitizer_frame frame = sanitizer_device_frame(text);
+    /* cuda-memcheck's stack starts by repeating the frame that faulted. */
+    const bool repeats = frames->count == 1 && text.length && span_end(text)[-1] == ')' &&
+                         frames->items[0].line == frame.line && frames->items[0].function &&
+                         span_is(frame.function, frames->items[0].function);
+    if (!repeats)
+        sanitizer_add_frame(parser, frames, &frame);
+    return frame.line || scan(text.start, "0x") ? TAKEN : UNFINISHED;
+}
+
+/* `Write access at FRAME [N hazards]`, or `Write Thread (x,y,z) at FRAME`. The first one is the record's own. */
+static enum outcome read_racing_access(struct log_parser *parser, const char *text) {
+    struct incident *incident = &parser->report->incident;
+    struct triple thread = {0};
+    const char *start = scan(text, "%*w access at ");
+    if (!start && !(start = scan(text, "%*w Thread (%t) ", &thread)))
+        return NOT_A_DETAIL;
+    if (thread.known && !(start = scan_find(start, "at ")))
+        return TAKEN;
+    struct span place = span_from(start);
+    const char *count = span_find_last(place, " [");
+    if (scan(count, " [%*g hazard"))
+        place = span_between(start, count);
+    const struct sanitizer_frame frame = sanitizer_device_frame(place);
+    if (incident->frames.count) {
+        sanitizer_note_race(parser, sanitizer_op(text), frame.function, frame.file, frame.line);
+    } else {
+        sanitizer_add_frame(parser, &incident->frames, &frame);
+        incident->access.op = sanitizer_op(text);
+        incident->thread = thread;
+    }
+    return TAKEN;
+}
+
+static enum outcome read_address(struct log_parser *parser, const char *text) {
+    struct incident *incident = &parser->report->incident;
+    uint64_t address;
+    const char *rest = scan(text, "Address %x", &address);
+    if (!rest && !(rest = scan(text, "Access %*w %x", &address)))
+        return NOT_A_DETAIL;
+    /* Where a verdict is due, an address without one may have lost digits. */
+    const char *verdict = scan(rest, " is ");
+    if (!*rest && (incident->kind == KIND_ILLEGAL_ADDRESS || incident->kind == KIND_UNKNOWN))
+        return UNFINISHED;
+    incident->address = known_u64(address);
+    sanitizer_verdict_apply(parser, verdict);
+    return verdict && (scan(verdict, "out of bounds") || scan(verdict, "misaligned")) ? TAKEN : UNFINISHED;
+}
+
+static enum outcome read_nearest(struct log_parser *parser, const char *text) {
+    uint64_t base, size;
+    if (!scan_find(text, "nearest allocation at %x of size %g b", &base, &size))
+        return UNFINISHED;
+    parser->report->incident.allocation =
+        (struct allocation_match){.match = MATCH_NEAREST, .base = known_u64(base), .size = known_u64(size)};
+    return TAKEN;
+}
+
+static enum outcome read_host_line(struct log_parser *parser, struct span text) {
+    struct state *state = parser->state;
+    struct frames *stack = state->host_stack;
+    const char *rest;
+    if ((rest = scan(text.start, "Host Frame: "))) {
+        const struct sanitizer_frame frame = sanitizer_host_frame(span_between(rest, span_end(text)));
+        sanitizer_add_frame(parser, stack, &frame);
+    } else if ((rest = scan(text.start, "Saved host backtrace"))) {
+        state->host_stack = sanitizer_host_stack(parser, rest);
+        state->is_closed = false;
+    } else if (stack->count && (span_is(text, "in") || text_starts_with(text.start, "in "))) {
+        VEC_LAST(stack)->module = log_keep(parser, span_between(text.start + 2, span_end(text)));
+    } else {
+        return NOT_A_DETAIL;
+    }
+    state->is_whole = true;
+    return TAKEN;
+}
+
+static enum outcome read_detail(struct log_parser *parser, struct span text) {
+    const struct state *state = parser->state;
+    struct incident *incident = &parser->report->incident;
+    const char *rest;
+    if (read_host_line(parser, text))
+        return TAKEN;
+    if (state->is_closed)
+        return NOT_A_DETAIL;
+    if (incident->kind == KIND_RACE) {
+        rest = scan(text.start, "and ");
+        return scan(text.start, "Current Value") ? TAKEN : read_racing_access(parser, rest ? rest : text.start);
+    }
+    if ((rest = scan(text.start, "Device Frame: ")) || (!incident->frames.count && (rest = scan(text.start, "at "))))
+        return add_device_frame(parser, span_between(rest, span_end(text)));
+    if ((rest = scan(text.start, "by thread ")))
+        return scan(rest, "(%t) in block (%t)", &incident->thread, &incident->block) ? TAKEN : UNFINISHED;
+    if (scan(text.start, "and is "))
+        return read_nearest(parser, text.start);
+    if ((rest = scan(text.start, "Uninitialized access at %x", &incident->address.value))) {
+        struct span api = {0};
+        scan(rest, " on access by %w", &api);
+        incident->api = span_is(api, "cudaMemcopy") ? "cudaMemcpy" : log_keep(parser, api);
+        incident->access.op = OP_READ;
+        return TAKEN;
+    }
+    return read_address(parser, text.start);
+}
+
+/* Tries a line without the prefix as the rest of the one before. It may as well be the program's own output. */
+static bool read_wrapped(struct log_parser *parser, const struct log_line *line) {
+    struct state *state = parser->state;
+    if (!state->unfinished || !line->length || ++state->wrapped_lines > MAX_WRAPPED_LINES ||
+        strlen(state->unfinished) + line->length > LOG_MAX_TEXT)
+        return false;
+    struct frames *frames = &parser->report->incident.frames;
+    const bool is_frame = frames->count > state->frames_before_unfinished;
+    const bool at_space = is_frame ? text_ends_with(state->unfinished, " in") ||
+                                         text_ends_with(state->unfinished, ",") || text_starts_with(line->text, "in ")
+                                   : !is_digit(*line->text) || !strchr("0123456789,", strchr(state->unfinished, 0)[-1]);
+    state->unfinished = arena_printf(parser->arena, "%s%s%s", state->unfinished, at_space ? " " : "", line->text);
+    const struct span joined = span_from(state->unfinished);
+    if (is_frame) {
+        const struct frame *last = VEC_LAST(frames);
+        const char *plus = span_find_last(joined, "+0x"), *rest = scan(plus, "+%*x");
+        struct span file;
+        uint32_t number;
+        const bool has_line = scan(rest, " in ") && span_split_position(joined, &file, &number);
+        if (!has_line && (last->offset.known || !rest || *rest))
+            return false;
+        frames->count--;
+    }
+    if (read_detail(parser, joined) != TAKEN)
+        return false;
+    state->unfinished = NULL;
+    return true;
+}
+
+static bool read_summary(struct log_parser *parser, const char *text) {
+    struct state *state = parser->state;
+    char remark[200];
+    uint64_t count;
+    if (scan(text, "COMPUTE-SANITIZER") || scan(text, "CUDA-MEMCHECK")) {
+        log_end(parser);
+        log_new_launch(parser);
+    } else if (scan(text, "ERROR SUMMARY: %*g errors were not printed") || scan(text, "%*g errors were skipped") ||
+               scan(text, "Warning: Maximum number of hazards")) {
+        log_remark(parser, "the sanitizer found more errors than it printed, so the counts are too low");
+    } else if (scan(text, "ERROR SUMMARY: %g", &count)) {
+        if (count && !state->has_reported)
+            log_remark(parser, "the sanitizer counted errors, but their records are not in this log");
+    } else if (scan(text, "Internal Sanitizer Error") || scan(text, "Internal Memcheck Error") ||
+               scan(text, "Error: Target application terminated before") || scan(text, "Error: Device not supported")) {
+        snprintf(remark, sizeof remark, "the sanitizer may have missed faults: %.*s", MAX_HEADER, text);
+        log_remark(parser, remark);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* Returns false for a line that only looks like the tool's, such as a heading of pytest. */
+static bool read_outside_record(struct log_parser *parser, const struct log_line *line, struct span text) {
+    struct state *state = parser->state;
+    struct sanitizer_header header;
+    if (sanitizer_header_parse(text.start, &header)) {
+        begin(parser, line, header.kind);
+        sanitizer_header_apply(parser, &header);
+        if (header.first_access)
+            read_racing_access(parser, header.first_access);
+        return true;
+    }
+    if (text_starts_with(text.start, "at ") && (strstr(text.start, "+0x") || scan(text.start, "at 0x"))) {
+        /* A record whose header is new to us, or was cut off. */
+        char unknown[MAX_HEADER];
+        memcpy(unknown, state->header, sizeof unknown);
+        begin(parser, line, cuda_exception_worded(unknown));
+        parser->report->incident.message = log_keep(parser, span_from(unknown));
+        read_detail(parser, text);
+        return true;
+    }
+    if (read_summary(parser, text.start)) {
+        state->is_whole = true;
+        log_end(parser);
+        return true;
+    }
+    if (!parser->report || state->is_closed)
+        snprintf(state->header, sizeof state->header, "%s", strchr(text.start, ':') ? "" : text.start);
+    return false;
+}
+
+/* What follows the prefix, which may stand behind a progress bar; null if the line has none. */
+static const char *after_prefix(const struct log_line *line) {
+    const char *prefix = *line->text == '=' ? line->text : line->has_needle ? strstr(line->text, "========") : NULL;
+    const char *end = prefix;
+    while (end && *end == '=')
+        end++;
+    return end && end - prefix >= MIN_PREFIX && (!*end || is_blank(*end)) ? skip_blanks(end) : NULL;
+}
+
+static bool read(struct log_parser *parser, const struct log_line *line) {
+    struct state *state = parser->state;
+    const char *start = after_prefix(line);
+    if (!start)
+        return parser->report && read_wrapped(parser, line);
+    const struct span text = {start, (size_t)(line->text + line->length - start)};
+    state->unfinished = NULL;
+    if (!text.length) {
+        state->is_whole = state->is_closed = true;
+        state->header[0] = '\0';
+        log_follow(parser, parser->report ? 1 : 0);
+        return true;
+    }
+    state->frames_before_unfinished = parser->report ? parser->report->incident.frames.count : 0;
+    const enum outcome outcome = parser->report ? read_detail(parser, text) : NOT_A_DETAIL;
+    if (outcome == UNFINISHED) {
+        state->unfinished = log_keep(parser, text);
+        state->wrapped_lines = 0;
+    }
+    const bool is_taken = outcome || read_outside_record(parser, line, text);
+    if (is_taken && parser->report)
+        log_follow(parser, MAX_OTHER_LINES);
+    return is_taken;
+}
+
+static bool complete(struct log_parser *parser) {
+    struct state *state = parser->state;
+    const struct incident *incident = &parser->report->incident;
+    state->unfinished = NULL;
+    sanitizer_name_kernel(parser, state->is_whole);
+    return incident->kind != KIND_UNKNOWN || incident->message || parser->report->is_echo;
+}
+
+static const char *const needles[] = {"======== ", NULL};
+const struct dialect sanitizer_dialect = {needles, sizeof(struct state), read, complete};

@@ -1,0 +1,24 @@
+/* The streaming line reader: UTF-8 lines from an input of any size, in a buffer of fixed size. */
+#ifndef GPUCRASH_FORMATS_LOGS_LINES_H
+#define GPUCRASH_FORMATS_LOGS_LINES_H
+
+#include "formats/input.h"
+#include "formats/logs/prefilter.h"
+
+/* A longer line is handed out in pieces, which are cut where no needle is near. */
+enum { LOG_MAX_LINE = 256 * 1024 };
+
+struct line_reader;
+
+/* It lives as long as the arena. Null, with an error, if the system cannot convert the input's encoding. */
+struct line_reader *line_reader_open(struct arena *arena, struct input *input, const struct prefilter *filter,
+                                     struct error *error);
+
+/* The next line, or with `only_hits` the next that holds a needle; null at the end and after a failure. The line has
+ * a NUL for its line feed, is followed by the prefilter's padding, and is the caller's to change until the next call.
+ */
+char *line_reader_next(struct line_reader *reader, bool only_hits, size_t *length_out);
+/* Whether reading failed. The error that was given to line_reader_open says why. */
+bool line_reader_failed(const struct line_reader *reader);
+
+#endif

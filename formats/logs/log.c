@@ -1,0 +1,171 @@
+#include "formats/logs/log.h"
+
+#include <jansson.h>
+#include <time.h>
+
+#include "base/strbuf.h"
+#include "formats/logs/lines.h"
+#include "formats/logs/streams.h"
+
+/* The tag of needles that only the reader wants. */
+static const uint32_t READER_TAG = UINT32_C(1) << LOG_MAX_DIALECTS;
+
+/* Docker splits longer lines. A shorter record with no line feed is all that there is. */
+enum { DOCKER_RECORD_SIZE = 16 * 1024 };
+
+struct reader {
+    struct log log;
+    const struct prefilter *filter;
+    struct strbuf partial[2]; /* a container's line that is still arriving, on stdout and on stderr */
+};
+
+/* Built on first use and kept, because an ingest opens thousands of small logs. */
+static const struct prefilter *dialect_filter(void) {
+    static struct prefilter filter;
+    if (filter.entry_count)
+        return &filter;
+    for (size_t row = 0; log_dialects[row]; row++)
+        for (const char *const *needle = log_dialects[row]->needles; *needle; needle++)
+            prefilter_add(&filter, *needle, UINT32_C(1) << row);
+    prefilter_add(&filter, "stderr P ", READER_TAG);
+    prefilter_add(&filter, "stdout P ", READER_TAG);
+    return &filter;
+}
+
+/* Offers the line to the dialects in turn. Those that are following count it even if another has taken it. */
+static void dispatch(struct log *log, uint32_t tags, struct log_line *line) {
+    struct log_stream *stream = tags || log->followers ? log_stream_of(log, line->wrapping, tags) : NULL;
+    if (!stream)
+        return;
+    bool taken = false;
+    for (uint32_t rows = tags | stream->following; rows; rows &= rows - 1) {
+        const size_t row = (size_t)__builtin_ctz(rows);
+        struct log_parser *parser = log_stream_parser(log, stream, row);
+        const bool is_last = parser->lines_to_follow == 1;
+        if (is_last)
+            log_follow(parser, 0);
+        else if (parser->lines_to_follow)
+            parser->lines_to_follow--;
+        line->has_needle = tags >> row & 1;
+        const bool takes = !taken && parser->dialect->read(parser, line);
+        if (is_last && !takes && !parser->lines_to_follow)
+            log_end(parser);
+        taken |= takes;
+    }
+}
+
+/* A carriage return starts a line afresh, but under the wrappers that stood before it. */
+static void read_segments(struct reader *reader, char *text, char *end, const struct wrapping *outer) {
+    for (bool is_first = true; is_first || text < end; is_first = false) {
+        char *segment_end = memchr(text, '\r', (size_t)(end - text));
+        char *next = segment_end ? segment_end + 1 : end;
+        for (segment_end = segment_end ? segment_end : end; segment_end > text && is_blank(segment_end[-1]);)
+            segment_end--;
+        *segment_end = '\0';
+
+        struct wrapping own = {0};
+        const char *start = is_first ? text : wrappers_strip(text, &own);
+        struct log_line line = {.text = skip_blanks(start), .wrapping = start == text ? outer : &own};
+        line.length = (size_t)(segment_end - line.text);
+        reader->log.position++;
+        dispatch(&reader->log, prefilter_tags(reader->filter, line.text, segment_end) & ~READER_TAG, &line);
+        text = next;
+    }
+}
+
+static void read_line(struct reader *reader, char *line, size_t length, struct wrapping *wrapping) {
+    const char *start = wrappers_strip(line, wrapping);
+    read_segments(reader, line + (start - line), line + length, wrapping);
+}
+
+/* Collects a container's text, and reads the lines that are whole. */
+static void read_container_text(struct reader *reader, struct span text, const struct wrapping *wrapping) {
+    struct strbuf *buffer = &reader->partial[wrapping->is_stderr];
+    strbuf_append(buffer, text.start, text.length);
+    if (wrapping->is_partial && buffer->length < LOG_MAX_LINE)
+        return;
+    const size_t length = buffer->length;
+    memset(strbuf_extend(buffer, PREFILTER_PADDING), 0, PREFILTER_PADDING);
+    for (char *line = buffer->data, *end; line < buffer->data + length; line = end + 1) {
+        end = memchr(line, '\n', (size_t)(buffer->data + length - line));
+        end = end ? end : buffer->data + length;
+        *end = '\0';
+        struct wrapping own = *wrapping;
+        own.is_partial = false;
+        read_line(reader, line, wrappers_clean(line, (size_t)(end - line)), &own);
+    }
+    strbuf_truncate(buffer, 0);
+}
+
+static struct span json_member(const json_t *record, const char *const keys[]) {
+    for (; *keys; keys++) {
+        const json_t *value = json_object_get(record, *keys);
+        if (json_is_string(value))
+            return (struct span){json_string_value(value), json_string_length(value)};
+    }
+    return (struct span){0};
+}
+
+/* Docker's json-file driver, `journalctl -o json` and structured loggers. */
+static bool read_json_line(struct reader *reader, const char *line, struct wrapping wrapping) {
+    json_t *record = json_loads(line, JSON_ALLOW_NUL, NULL);
+    const struct span text = json_member(record, (const char *const[]){"log", "MESSAGE", "message", "msg", NULL});
+    if (text.start) {
+        const struct span time = json_member(record, (const char *const[]){"time", "timestamp", "@timestamp", NULL});
+        const struct span stream = json_member(record, (const char *const[]){"stream", NULL});
+        const struct span host = json_member(record, (const char *const[]){"_HOSTNAME", "hostname", NULL});
+        wrapping.stamp = time.start ? stamp_at(time.start) : wrapping.stamp;
+        wrapping.host = host.start ? host : wrapping.host;
+        wrapping.is_stderr = span_is(stream, "stderr");
+        wrapping.is_partial = stream.start && text.length >= DOCKER_RECORD_SIZE && span_end(text)[-1] != '\n';
+        read_container_text(reader, text, &wrapping);
+    }
+    json_decref(record);
+    return text.start;
+}
+
+static void read_physical_line(struct reader *reader, char *line, size_t length) {
+    length = wrappers_clean(line, length);
+    struct wrapping wrapping = {0};
+    char *text = line + (wrappers_strip(line, &wrapping) - line);
+    if (scan(text, " {\"") && read_json_line(reader, text, wrapping))
+        return;
+    if (wrapping.is_partial || reader->partial[wrapping.is_stderr].length)
+        read_container_text(reader, (struct span){text, (size_t)(line + length - text)}, &wrapping);
+    else
+        read_segments(reader, text, line + length, &wrapping);
+}
+
+static bool read_lines(struct reader *reader, struct line_reader *lines) {
+    struct log *log = &reader->log;
+    for (;;) {
+        if (log->followers && log->position > log->follow_until)
+            log_end_all(log, true);
+        const bool wants_all = log->followers || reader->partial[0].length || reader->partial[1].length;
+        size_t length;
+        char *line = line_reader_next(lines, !wants_all, &length);
+        if (!line)
+            break;
+        read_physical_line(reader, line, length);
+    }
+    for (size_t i = 0; i < COUNT_OF(reader->partial); i++) {
+        if (reader->partial[i].length)
+            read_container_text(reader, (struct span){"", 0}, &(struct wrapping){.is_stderr = i});
+        strbuf_deinit(&reader->partial[i]);
+    }
+    log_end_all(log, false);
+    return !line_reader_failed(lines);
+}
+
+bool log_read(struct input *input, const struct log_listener *listener, struct error *error) {
+    struct reader reader = {
+        .log = {.arena = arena_create(),
+                .listener = listener,
+                .latest_time = input->modified.known ? input->modified.value : time(NULL)},
+        .filter = dialect_filter(),
+    };
+    struct line_reader *lines = line_reader_open(reader.log.arena, input, reader.filter, error);
+    const bool was_read = lines && read_lines(&reader, lines);
+    arena_destroy(reader.log.arena);
+    return was_read;
+}

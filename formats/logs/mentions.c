@@ -1,0 +1,201 @@
+#include "formats/logs/mentions.h"
+
+#include "base/text.h"
+
+enum { PROSE_WORDS = 3, MAX_TRIES = 8 };
+
+static bool is_upper(char character) {
+    return character >= 'A' && character <= 'Z';
+}
+
+static bool is_quote(char character) {
+    return character == '"' || character == '\'' || character == '`';
+}
+
+static bool is_listed(struct span word, const char *const *words) {
+    for (; *words; words++)
+        if (word.length == strlen(*words) && strncasecmp(word.start, *words, word.length) == 0)
+            return true;
+    return false;
+}
+
+static struct span word_at(const char *text) {
+    struct span word = {text, 0};
+    while (is_name_character(text[word.length]))
+        word.length++;
+    return word;
+}
+
+/* As compilers, tracebacks and shells quote it. */
+static bool is_source_code(const char *line) {
+    static const char *const starts[] = {"if ",     "elif ", "raise ", "assert ", "with ", "return ", "case ",
+                                         "except ", "print", "echo ",  "grep ",   "# ",    "//",      "/*",
+                                         "* ",      "+ ",    "++ ",    "$ ",      "- "};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts_with(line, starts[i]))
+            return true;
+    return scan(line, "%*d | ") || text_ends_with(line, "\";") || text_ends_with(line, "\");") ||
+           text_ends_with(line, "{") || strstr(line, ": warning: ") || strstr(line, ": note: ");
+}
+
+static bool has_alarm(struct span text) {
+    static const char *const stems[] = {"rror",  "RROR",     "ail",  "AIL",    "atal",    "ATAL",  "ssert",
+                                        "SSERT", "xception", "bort", "what()", "eturned", "CHECK", "heck"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (span_find(text, stems[i]))
+            return true;
+    return false;
+}
+
+/* Whether a sentence goes on after the mention, other than to say where or when. */
+static bool prose_follows(const char *text) {
+    static const char *const links[] = {"in", "at", "on", "while", "when", "during", "from", "for", "after", NULL};
+    text += is_quote(*text);
+    text += *text == ',';
+    for (int words = 0; words < PROSE_WORDS; words++) {
+        const struct span word = word_at(text + (*text == ' '));
+        if (*text != ' ' || !word.length || !is_letter(*word.start) || is_upper(*word.start) ||
+            (!words && is_listed(word, links)))
+            return false;
+        text = span_end(word);
+        text += *text == ',';
+    }
+    return true;
+}
+
+/* Whether what stands just before the mention is how a program introduces an error. */
+static bool is_introduced(const char *line, const char *mention) {
+    static const char *const words[] = {"error", "failure", "failed", "returned", "code", "status", "err", NULL};
+    const struct span before = span_between(line, mention - (mention > line && is_quote(mention[-1])));
+    if (!before.length)
+        return true;
+    const char *end = span_end(before), *word = end;
+    if (before.length >= 2 && end[-1] == '=' && strchr("=!", end[-2]))
+        return false;
+    if (strchr(":=-([>)]|,", end[-1]) || is_digit(end[-1]))
+        return true;
+    while (word > line && is_letter(word[-1]))
+        word--;
+    const struct span earlier = span_between(line, word);
+    return is_listed(span_between(word, end), words) ||
+           (span_is(span_between(word, end), "with") && has_alarm(earlier)) ||
+           (earlier.length >= 7 && scan(span_end(earlier) - 7, "results in"));
+}
+
+static bool is_complaint_in_words(const char *line, const char *mention, const struct cuda_error *error) {
+    const char *end = mention + strlen(error->text);
+    const struct span before = span_between(line, mention);
+    /* UBSan's `load of misaligned address 0x...` */
+    if (is_name_character(*end) || scan(end, " 0x") || prose_follows(end))
+        return false;
+    if (error->is_common_text)
+        return mentioned_vendor(line) && has_alarm(before) &&
+               (span_find(before, "CUDA error") || span_find(before, "HIP error") || span_find(before, "CUDAassert") ||
+                span_find(before, "[CUDA]") || span_find(before, "GPUassert") || mentioned_api(line).length) &&
+               is_introduced(line, mention);
+    if (mention > line && is_quote(mention[-1]))
+        return is_introduced(line, mention) && (has_alarm(before) || mentioned_vendor(line) || !prose_follows(line));
+    if (error->kind == KIND_MISALIGNED_ADDRESS)
+        return is_introduced(line, mention) &&
+               (mentioned_vendor(line) || strstr(line, "GPU") || strstr(line, ".cu") || has_alarm(before));
+    return is_introduced(line, mention) || has_alarm(before);
+}
+
+static const struct cuda_error *error_in_words(const char *line) {
+    for (const struct cuda_error *error = cuda_errors; error->number; error++) {
+        const char *mention = strstr(line, error->text);
+        if (mention && is_complaint_in_words(line, mention, error))
+            return error;
+    }
+    return NULL;
+}
+
+static const struct cuda_error *error_by_name(const char *line) {
+    static const char *const prefixes[] = {"cudaError", "CUDA_ERROR_", "hipError"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        const char *mention = line;
+        for (int tries = 0; tries < MAX_TRIES && (mention = strstr(mention, prefixes[i])); tries++, mention++) {
+            const struct span name = word_at(mention);
+            const struct cuda_error *error = cuda_error_named(name);
+            if (error && is_introduced(line, mention) && !prose_follows(span_end(name)) && !text_ends_with(line, ";") &&
+                (has_alarm(span_between(line, mention)) || scan(span_end(name), "': '")))
+                return error;
+        }
+    }
+    return NULL;
+}
+
+static const struct cuda_error *error_by_number(const char *line) {
+    static const char *const patterns[] = {"CudaAPIError: [%d]", "CUDA error detected: %d", "CUDA error %d",
+                                           "CUDA error: %d",     "CUDA error code %d",      "Cuda error %d",
+                                           "CUDA Error %d"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        uint64_t number;
+        const char *end = scan_find(line, patterns[i], &number);
+        const struct cuda_error *error = end && !prose_follows(end) ? cuda_error_numbered(number) : NULL;
+        /* Outside Numba's own form a small number may be anything, such as a count. */
+        if (error && (error->kind != KIND_API_ERROR || !i))
+            return error;
+    }
+    return NULL;
+}
+
+const struct cuda_error *mentioned_error(const char *line) {
+    if (is_source_code(line))
+        return NULL;
+    const struct cuda_error *error = error_in_words(line);
+    error = error ? error : error_by_name(line);
+    if (!error && (strstr(line, "Error: CUDA out of memory") || strstr(line, "Error: HIP out of memory")))
+        return cuda_error_worded(span_from("out of memory"));
+    return error ? error : error_by_number(line);
+}
+
+struct span mentioned_api(const char *line) {
+    static const char *const prefixes[] = {"cuda", "hip", "cu"};
+    for (const char *at = line; *at;) {
+        const struct span word = word_at(at);
+        for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+            const char *rest = scan(at, prefixes[i]);
+            if (rest && is_upper(*rest) && !scan(rest, "Error") && !scan(rest, "Success") && !scan(rest, "Check"))
+                return word;
+        }
+        at += word.length ? word.length : 1;
+    }
+    return (struct span){0};
+}
+
+enum vendor mentioned_vendor(const char *line) {
+    const struct span api = mentioned_api(line);
+    if (strstr(line, "hipError") || strstr(line, "HIP") || strstr(line, "ROCm") || scan(api.start, "hip"))
+        return VENDOR_AMD;
+    return api.length || strcasestr(line, "cuda") ? VENDOR_NVIDIA : VENDOR_UNKNOWN;
+}
+
+static bool is_source_suffix(struct span word) {
+    static const char *const suffixes[] = {"cu", "cuh", "cpp", "cc",  "cxx", "c",   "h",   "hpp",
+                                           "hh", "hxx", "hip", "inl", "ipp", "f90", "cuf", NULL};
+    return is_listed(word, suffixes);
+}
+
+bool mentioned_place(const char *line, struct span *file_out, uint32_t *line_out) {
+    static const char *const links[] = {":%d",      "(%d)",     " %d",         " at line %d", ", line %d",
+                                        " line %d", " line=%d", " in line %d", ", line: %d"};
+    for (const char *dot = line; (dot = strchr(dot, '.')); dot++) {
+        const struct span suffix = word_at(dot + 1);
+        if (!is_source_suffix(suffix))
+            continue;
+        const char *end = span_end(suffix), *start = dot;
+        uint64_t number = 0;
+        for (size_t i = 0; i < COUNT_OF(links) && !number; i++)
+            if (!scan(end + is_quote(*end), links[i], &number))
+                number = 0;
+        if (!number)
+            continue;
+        while (start > line && !is_blank(start[-1]) && !is_quote(start[-1]) && !strchr("([=<", start[-1]))
+            start--;
+        *file_out = span_between(start, end);
+        *line_out = as_u32(number);
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,122 @@
+/* The life of a report: begun by a dialect, built in scratch memory, handed to the listener and forgotten. */
+#include "formats/logs/streams.h"
+
+enum {
+    REPORTS_PER_SCRATCH = 24,
+    /* Lines of all streams together after which a parser stops waiting for its own. */
+    MAX_LINES_TO_WAIT = 4096,
+};
+
+/* An arena that a few successive reports share, since one for each would cost more than parsing it. */
+struct log_scratch {
+    struct arena *arena;
+    unsigned begun, open;
+};
+
+static void release_scratch(struct log *log, struct log_scratch *scratch) {
+    if (scratch && !scratch->open && scratch != log->scratch)
+        arena_destroy(scratch->arena);
+}
+
+static void retire_scratch(struct log *log) {
+    struct log_scratch *old = log->scratch;
+    log->scratch = NULL;
+    release_scratch(log, old);
+}
+
+static struct log_scratch *obtain_scratch(struct log *log) {
+    if (log->scratch && log->scratch->begun == REPORTS_PER_SCRATCH)
+        retire_scratch(log);
+    if (!log->scratch) {
+        struct arena *arena = arena_create();
+        log->scratch = ARENA_NEW(arena, struct log_scratch);
+        log->scratch->arena = arena;
+    }
+    log->scratch->begun++;
+    log->scratch->open++;
+    return log->scratch;
+}
+
+struct log_report *log_begin(struct log_parser *parser, const struct log_line *line, enum log_form form,
+                             enum vendor vendor, enum kind kind) {
+    log_end(parser);
+    parser->scratch = obtain_scratch(parser->log);
+    parser->arena = parser->scratch->arena;
+    parser->kept = 0;
+    struct log_report *report = parser->report = ARENA_NEW(parser->arena, struct log_report);
+    report->incident.vendor = vendor;
+    report->incident.kind = kind;
+    report->form = form;
+    report->position = parser->log->position;
+    report->process = log_process_of(parser, line);
+    report->process.origin.host = log_keep(parser, line->wrapping->host);
+    report->process.origin.test = arena_strdup(parser->arena, report->process.origin.test);
+    return report;
+}
+
+void log_end(struct log_parser *parser) {
+    log_follow(parser, 0);
+    if (!parser->report)
+        return;
+    const struct log_listener *listener = parser->log->listener;
+    if (!parser->dialect->complete || parser->dialect->complete(parser))
+        listener->report(listener->context, parser->report);
+    parser->scratch->open--;
+    release_scratch(parser->log, parser->scratch);
+    parser->report = NULL;
+    parser->scratch = NULL;
+    parser->arena = NULL;
+}
+
+void log_end_all(struct log *log, bool only_followers) {
+    VEC_EACH (stream, &log->streams)
+        for (size_t row = 0; row < LOG_MAX_DIALECTS; row++)
+            if ((*stream)->parsers[row] && (!only_followers || (*stream)->parsers[row]->lines_to_follow))
+                log_end((*stream)->parsers[row]);
+    retire_scratch(log);
+}
+
+void log_follow(struct log_parser *parser, uint32_t lines) {
+    struct log *log = parser->log;
+    if (!lines != !parser->lines_to_follow) {
+        parser->stream->following ^= UINT32_C(1) << parser->row;
+        log->followers = lines ? log->followers + 1 : log->followers - 1;
+    }
+    parser->lines_to_follow = lines;
+    if (lines)
+        log->follow_until = log->position + MAX_LINES_TO_WAIT;
+}
+
+const char *log_keep(struct log_parser *parser, struct span text) {
+    const size_t length = text.length < LOG_MAX_TEXT ? text.length : LOG_MAX_TEXT;
+    if (!length || parser->kept > LOG_MAX_REPORT)
+        return NULL;
+    parser->kept += length;
+    return arena_strndup(parser->arena, text.start, length);
+}
+
+struct frame *log_add_frame(struct log_parser *parser, struct frames *frames, struct span function, struct span file,
+                            uint32_t line) {
+    if (frames->count == LOG_MAX_FRAMES)
+        frames->count--;
+    const struct frame frame = {
+        .function = log_keep(parser, function), .file = log_keep(parser, file), .line = file.length ? line : 0};
+    VEC_PUSH(parser->arena, frames, frame);
+    return VEC_LAST(frames);
+}
+
+void log_derive(struct log_parser *parser, const char *field, enum certainty certainty, const char *how) {
+    incident_derive(parser->arena, &parser->report->incident, field, certainty, how);
+}
+
+void log_remark(const struct log_parser *parser, const char *text) {
+    parser->log->listener->remark(parser->log->listener->context, text);
+}
+
+const struct log_listener *log_listener_of(const struct log_parser *parser) {
+    return parser->log->listener;
+}
+
+struct arena *log_arena(const struct log_parser *parser) {
+    return parser->log->arena;
+}

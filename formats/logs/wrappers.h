@@ -1,0 +1,25 @@
+/* What launchers, loggers and people put around a program's line. Wrappers stack, so they are stripped repeatedly.
+ * One that is not known here costs only what it would have told: the dialects search inside lines. */
+#ifndef GPUCRASH_FORMATS_LOGS_WRAPPERS_H
+#define GPUCRASH_FORMATS_LOGS_WRAPPERS_H
+
+#include "formats/logs/stamps.h"
+
+/* What the wrappers of one line told. */
+struct wrapping {
+    struct opt_i64 rank, pid;
+    struct opt_i64 labels[2]; /* `12: `, outermost first: ctest's number for a test, or srun's for a rank */
+    struct opt_i64 uptime;    /* the kernel's stamp, in seconds */
+    struct span host;
+    struct stamp stamp;
+    bool is_pytest_error; /* `E   ` */
+    bool is_stderr;
+    bool is_partial; /* the line goes on in the container runtime's next record */
+};
+
+/* Takes out colour codes, and blanks other control bytes but carriage returns. Returns the new length. */
+size_t wrappers_clean(char *line, size_t length);
+/* Adds what the wrappers at the start of `line` tell to `wrapping`, and returns what follows them. */
+const char *wrappers_strip(const char *line, struct wrapping *wrapping);
+
+#endif

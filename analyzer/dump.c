@@ -80,6 +80,8 @@ bool dump_testify(struct evidence *evidence, struct input *input, struct error *
         return false;
     }
     dump->reads = evidence->options->dump_reads;
+    if (dump->reads)
+        dump->reads->dump = dump;
     struct testimony testimony = {.input = input, .dump = dump};
     find_incidents(evidence, &testimony);
     const char *lost = arena_printf(evidence->arena, "%" PRIu64 " of its sections %s cut off or corrupt",

@@ -19,6 +19,7 @@ struct witness {
     const char *path, *real_path;
     enum input_format stated_format; /* by --labels or --code */
     struct input *input;             /* null while it is closed */
+    bool was_opened;
     enum stage stage;
 };
 
@@ -71,7 +72,11 @@ static bool check_stated_format(const struct witness *witness, struct error *err
 static bool open_witness(const struct evidence *evidence, struct witness *witness, struct error *error) {
     if (witness->input)
         return true;
-    witness->input = input_open(evidence->arena, witness->path, evidence->options->progress, error);
+    struct input *opened = evidence->options->opened;
+    witness->input = opened && text_equal(opened->path, witness->path) && !witness->was_opened
+                         ? opened
+                         : input_open(evidence->arena, witness->path, evidence->options->progress, error);
+    witness->was_opened = true;
     if (!witness->input || !check_stated_format(witness, error))
         return false;
     const enum input_format format = witness->input->format;

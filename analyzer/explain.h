@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "formats/input.h"
 #include "model/run.h"
 #include "symbolize/owner.h"
 
@@ -17,7 +18,8 @@ struct explain_options {
     struct owner_rules owners;
     struct source_options sources;
     struct strings label_paths, code_paths; /* inputs whose role the user stated */
-    struct dump_reads *dump_reads;          /* if set, takes the ranges of a dump's memory that were read */
+    struct dump_reads *dump_reads;          /* if set, takes the parts of a dump that were used */
+    struct input *opened;                   /* may be null: stands for the path that it was opened with */
     FILE *progress;                         /* may be null */
 };
 

@@ -1,23 +1,32 @@
 #include "base/text.h"
 #include "cli/shared_options.h"
+#include "cli/store.h"
 #include "report/json.h"
+#include "report/markdown.h"
+#include "report/sarif.h"
 
 static const struct option_spec options[] = {
-    {"format", "text|json", "how to print the report"},
+    {"format", "text|json|markdown|sarif", "how to print the report"},
     {"json", NULL, "short for --format json", .means = "format=json"},
+    {"fail-on", "any", "exit 1 if there is an incident, unless the database has its bug as ignored"},
     {0},
 };
 
 static void print_report(const struct invocation *call, const struct run *run) {
     const char *format = option_value(call, "format");
-    if (text_equal(format, "json")) {
-        json_report_run(call->out, run);
-        return;
-    }
     const struct terminal out = command_terminal(call, call->out), err = command_terminal(call, call->err);
     const struct text_options text_options = text_report_options_read(call);
-    text_report_warnings(call->arena, &err, run);
-    text_report_run(call->arena, &out, &text_options, run);
+    if (text_equal(format, "json")) {
+        json_report_run(call->out, run);
+    } else if (text_equal(format, "markdown")) {
+        markdown_report_run(call->arena, call->out, run);
+    } else {
+        text_report_warnings(call->arena, &err, run);
+        if (text_equal(format, "sarif"))
+            sarif_report_run(call->arena, call->out, run);
+        else
+            text_report_run(call->arena, &out, &text_options, run);
+    }
 }
 
 static int run_explain(const struct invocation *call) {
@@ -30,7 +39,10 @@ static int run_explain(const struct invocation *call) {
         !explain(call->arena, &analysis, &call->operands, &run, &error))
         return command_fail(call, "%s", error.message);
     print_report(call, &run);
-    return STATUS_OK;
+    bool trips = false;
+    if (option_value(call, "fail-on") && !store_has_unignored(call, &run, &trips, &error))
+        return command_fail(call, "%s", error.message);
+    return trips ? STATUS_GATE : STATUS_OK;
 }
 
 const struct command explain_command = {
@@ -46,7 +58,7 @@ const struct command explain_command = {
                 "gpucrash explain core.nvcudmp stderr.log labels.jsonl\n"
                 "gpucrash explain --source-map /build/app=. --frames all core.nvcudmp\n"
                 "compute-sanitizer ./app | gpucrash explain --json -\n",
-    .options = {options, text_report_options, analysis_options, color_options},
+    .options = {options, text_report_options, analysis_options, database_options, color_options},
     .rank = 0,
     .run = run_explain,
 };

@@ -258,6 +258,22 @@ struct opt_u64 dump_return_address(const struct cuda_dump *dump, const struct du
     return (struct opt_u64){0};
 }
 
+static void note_row(const struct cuda_dump *dump, struct dump_row row) {
+    if (dump->reads)
+        map_insert(dump->reads->arena, &dump->reads->rows, &row, sizeof row);
+}
+
+void dump_note_warp(const struct cuda_dump *dump, const struct dump_warp *warp) {
+    note_row(dump, warp->at);
+    note_row(dump, warp->block_at);
+    if (warp->grid)
+        note_row(dump, warp->grid->at);
+}
+
+void dump_note_module(const struct cuda_dump *dump, const struct dump_module *module) {
+    note_row(dump, module->at);
+}
+
 const struct dump_context *dump_context_of(const struct dump_device *device, const struct dump_grid *grid) {
     VEC_EACH (context, &device->contexts)
         if (grid && context->handle == grid->context)

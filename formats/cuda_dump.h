@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/digest.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "model/incident.h"
 
 enum { WARP_LANES = 32 };
@@ -127,9 +128,12 @@ struct dump_lane {
     struct triple thread;
 };
 
+/* The parts of a dump that an explanation used, which are those that `shrink` keeps. */
 struct dump_reads {
     struct arena *arena;
+    const struct cuda_dump *dump;
     struct dump_memories ranges;
+    struct map rows; /* of warps, blocks, grids and modules, by struct dump_row */
 };
 
 struct cuda_dump {
@@ -168,6 +172,10 @@ struct bytes dump_child_bytes(const struct cuda_dump *dump, struct dump_row pare
 struct dump_memory dump_child_memory(const struct cuda_dump *dump, struct dump_row parent, enum dump_section_type type);
 /* The lane's recorded return address at `level` (0 is the innermost caller). Unchecked: some are garbage. */
 struct opt_u64 dump_return_address(const struct cuda_dump *dump, const struct dump_lane *lane, uint32_t level);
+
+/* These note in `reads`, if that is set, that the explanation rests on them. */
+void dump_note_warp(const struct cuda_dump *dump, const struct dump_warp *warp);
+void dump_note_module(const struct cuda_dump *dump, const struct dump_module *module);
 
 /* The context of a grid, else the device's only one, else null. `grid` may be null. */
 const struct dump_context *dump_context_of(const struct dump_device *device, const struct dump_grid *grid);

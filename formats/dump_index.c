@@ -150,6 +150,15 @@ struct dump_section dump_next_sibling(const struct dump_index *index, const stru
     return find_from(index, section->parent, section->type, section->index + 1);
 }
 
+const char *dump_section_name(const struct dump_index *index, const struct dump_section *section) {
+    enum { MAX_NAME = 128 };
+    const struct bytes names = dump_section_at(index, index->names).bytes;
+    const uint32_t offset = header_at(index, section->index).sh_name;
+    const size_t left = offset < names.size ? names.size - offset : 0;
+    const char *name = bytes_string(bytes_slice(names, offset, left < MAX_NAME ? left : MAX_NAME), 0);
+    return name ? name : "";
+}
+
 uint32_t dump_row_count(const struct dump_section *table) {
     const uint64_t count = table->row_size >= MIN_ROW_SIZE ? table->bytes.size / table->row_size : 0;
     return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;

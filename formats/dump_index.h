@@ -38,6 +38,9 @@ struct dump_section dump_find_child(const struct dump_index *index, struct dump_
 /* The child of the same row and type that follows `section`. Not for the children of lanes. */
 struct dump_section dump_next_sibling(const struct dump_index *index, const struct dump_section *section);
 
+/* "" if it has none. */
+const char *dump_section_name(const struct dump_index *index, const struct dump_section *section);
+
 uint32_t dump_row_count(const struct dump_section *table);
 /* Absent past the last row. */
 struct bytes dump_row_bytes(const struct dump_section *table, uint32_t row);

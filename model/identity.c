@@ -71,5 +71,5 @@ static const char *subject_of(struct arena *arena, const struct incident *incide
 const char *incident_signature(struct arena *arena, const struct incident *incident, const char *test_tag) {
     const char *text =
         arena_printf(arena, "%s\n%s", word_for(&kind_words, incident->kind), subject_of(arena, incident, test_tag));
-    return arena_printf(arena, "v1:%.*s", SIGNATURE_DIGITS, digest_of(text, strlen(text)).hex);
+    return arena_printf(arena, SIGNATURE_VERSION "%.*s", SIGNATURE_DIGITS, digest_of(text, strlen(text)).hex);
 }

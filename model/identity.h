@@ -5,11 +5,13 @@
 
 #include "model/run.h"
 
+#define SIGNATURE_VERSION "v1:"
+
 /* A hash of the run's name if it has one; else of its inputs' content, its tags, and its stated time or failing that
  * its inputs' paths. The order of inputs and tags does not matter. */
 const char *run_identity(struct arena *arena, const struct run *run);
 
-/* "v1:" and a hash of the kind and the first that is known of: the user frame's file base name and function; the
+/* The version and a hash of the kind and the first that is known of: the user frame's file base name and function; the
  * kernel; the assert's text; the test's name (the incident's, else `test_tag`, which may be null); the code. */
 const char *incident_signature(struct arena *arena, const struct incident *incident, const char *test_tag);
 

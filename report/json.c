@@ -24,7 +24,7 @@ static void put_strings(struct json_writer *writer, const char *key, const struc
     json_close_array(writer);
 }
 
-static void put_site(struct json_writer *writer, const char *key, const struct site *site) {
+void json_report_site(struct json_writer *writer, const char *key, const struct site *site) {
     if (!site_is_known(site))
         return;
     json_open_object(writer, key);
@@ -82,8 +82,8 @@ static void put_allocation(struct json_writer *writer, const struct allocation_m
     put_size(writer, "extent", allocation->extent);
     json_put_optional(writer, "argument", allocation->argument);
     put_word(writer, "match", &match_words, allocation->match);
-    put_site(writer, "allocated_at", &allocation->allocated_at);
-    put_site(writer, "freed_at", &allocation->freed_at);
+    json_report_site(writer, "allocated_at", &allocation->allocated_at);
+    json_report_site(writer, "freed_at", &allocation->freed_at);
     json_close_object(writer);
 }
 
@@ -120,7 +120,7 @@ static void put_candidates(struct json_writer *writer, const struct sites *candi
         return;
     json_open_array(writer, "candidates");
     VEC_EACH (site, candidates)
-        put_site(writer, NULL, site);
+        json_report_site(writer, NULL, site);
     json_close_array(writer);
 }
 
@@ -132,7 +132,7 @@ static void put_thread_groups(struct json_writer *writer, const struct incident 
         json_open_object(writer, NULL);
         json_put_count(writer, "threads", group->threads);
         json_put_string(writer, "waits_at", group->waits_at);
-        put_site(writer, "location", &group->site);
+        json_report_site(writer, "location", &group->site);
         put_triple(writer, "block", group->block);
         put_triple(writer, "thread", group->thread);
         json_close_object(writer);
@@ -173,7 +173,7 @@ void json_report_incident(struct json_writer *writer, const char *key, const str
     put_word(writer, "kind", &kind_words, incident->kind);
     json_put_string(writer, "code", incident->code);
     put_word(writer, "cause", &cause_words, incident->cause);
-    put_site(writer, "location", &incident->location);
+    json_report_site(writer, "location", &incident->location);
     put_candidates(writer, &incident->candidates);
     put_access(writer, &incident->access);
     json_put_address(writer, "address", incident->address);
@@ -189,8 +189,8 @@ void json_report_incident(struct json_writer *writer, const char *key, const str
     put_thread_groups(writer, incident);
     json_report_frames(writer, "frames", &incident->frames);
     json_report_frames(writer, "host_frames", &incident->host_frames);
-    put_site(writer, "noticed_at", &incident->noticed_at);
-    put_site(writer, "launched_at", &incident->launched_at);
+    json_report_site(writer, "noticed_at", &incident->noticed_at);
+    json_report_site(writer, "launched_at", &incident->launched_at);
     json_put_count(writer, "count", incident->count);
     json_put_count(writer, "echoes", incident->echoes);
     put_origin_fields(writer, &incident->origin);

@@ -7,6 +7,7 @@
 
 enum { JSON_SCHEMA = 1 };
 
+void json_report_site(struct json_writer *writer, const char *key, const struct site *site);
 void json_report_frames(struct json_writer *writer, const char *key, const struct frames *frames);
 void json_report_incident(struct json_writer *writer, const char *key, const struct incident *incident);
 void json_report_whole(struct json_writer *writer, const struct run *run);

@@ -89,16 +89,6 @@ static void put_location(const struct page *page, const struct incident *inciden
         put_excerpt(page, site);
 }
 
-static const char *site_with_source(struct arena *arena, const struct site *site) {
-    if (!site_is_known(site))
-        return "an unknown place";
-    struct site brief = *site;
-    brief.file = site->file ? path_base_name(site->file) : NULL;
-    if (!site->source)
-        return wording_site(arena, &brief);
-    return arena_printf(arena, "%s: %s", wording_site(arena, &brief), site->source + strspn(site->source, " \t"));
-}
-
 /* One row for each item, on one line each. */
 static void put_list(const struct page *page, const char *name, const struct strings *items) {
     const size_t count = page->options->verbose || items->count <= MAX_LISTED + 1 ? items->count : MAX_LISTED;
@@ -111,16 +101,8 @@ static void put_list(const struct page *page, const char *name, const struct str
 }
 
 static void put_lists(const struct page *page, const struct incident *incident) {
-    struct arena *arena = page->arena;
-    struct strings candidates = {0}, groups = {0};
-    VEC_EACH (site, &incident->candidates)
-        VEC_PUSH(arena, &candidates, site_with_source(arena, site));
-    VEC_EACH (group, &incident->thread_groups) {
-        const char *state = group->waits_at ? arena_printf(arena, "waiting at a %s,", group->waits_at) : "running at";
-        VEC_PUSH(
-            arena, &groups,
-            arena_printf(arena, "%" PRIu64 " %s %s", group->threads, state, site_with_source(arena, &group->site)));
-    }
+    const struct strings candidates = wording_candidates(page->arena, incident),
+                         groups = wording_thread_groups(page->arena, incident);
     put_list(page, "one of", &candidates);
     put_list(page, "threads", &groups);
 }

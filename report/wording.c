@@ -1,6 +1,7 @@
 #include "report/wording.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/strbuf.h"
 #include "base/text.h"
@@ -81,6 +82,34 @@ const char *wording_site(struct arena *arena, const struct site *site) {
     if (!site->file)
         return site->function ? name_shorten(arena, site->function) : NULL;
     return site->line ? arena_printf(arena, "%s:%" PRIu32, site->file, site->line) : site->file;
+}
+
+static const char *site_with_source(struct arena *arena, const struct site *site) {
+    if (!site_is_known(site))
+        return "an unknown place";
+    struct site brief = *site;
+    brief.file = site->file ? path_base_name(site->file) : NULL;
+    if (!site->source)
+        return wording_site(arena, &brief);
+    return arena_printf(arena, "%s: %s", wording_site(arena, &brief), site->source + strspn(site->source, " \t"));
+}
+
+struct strings wording_candidates(struct arena *arena, const struct incident *incident) {
+    struct strings lines = {0};
+    VEC_EACH (site, &incident->candidates)
+        VEC_PUSH(arena, &lines, site_with_source(arena, site));
+    return lines;
+}
+
+struct strings wording_thread_groups(struct arena *arena, const struct incident *incident) {
+    struct strings lines = {0};
+    VEC_EACH (group, &incident->thread_groups) {
+        const char *state = group->waits_at ? arena_printf(arena, "waiting at a %s,", group->waits_at) : "running at";
+        VEC_PUSH(
+            arena, &lines,
+            arena_printf(arena, "%" PRIu64 " %s %s", group->threads, state, site_with_source(arena, &group->site)));
+    }
+    return lines;
 }
 
 /* Starts the next part of a sentence. */

@@ -60,6 +60,7 @@ static void count_lanes(struct stack_source *source, struct kernel *kernel, cons
     struct dump_lane lanes[WARP_LANES];
     const size_t count = dump_lanes(source->dump, warp, lanes);
     struct group *group = NULL;
+    dump_note_warp(source->dump, warp);
     for (const struct dump_lane *lane = lanes; lane < lanes + count; lane++) {
         const bool like_last =
             lane > lanes && lane->pc == lane[-1].pc && !lane->call_depth &&

@@ -45,6 +45,7 @@ static struct code_point locate_in(struct images *images, size_t module, uint64_
         struct error error;
         images->opened++;
         image->tried = true;
+        dump_note_module(images->dump, &images->device->modules.items[module]);
         image->code = code_object_open(evidence->arena, "a code object in it", file, true, &error);
         if (image->code)
             VEC_PUSH(evidence->arena, &evidence->opened_code, image->code);

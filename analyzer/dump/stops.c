@@ -133,6 +133,7 @@ static void examine_warp(struct finder *finder, const struct dump_warp *warp) {
     /* With one thread left there is nobody else to blame. */
     if (!stop.guilty_lanes && finder->lane_count == 1 && stop.kind == KIND_ASSERT)
         stop.guilty_lanes = warp->valid_lanes;
+    dump_note_warp(finder->dump, warp);
     VEC_PUSH(finder->arena, &finder->stops, stop);
 }
 

@@ -1,7 +1,10 @@
 #include "formats/manifest.h"
 
+#include <errno.h>
 #include <jansson.h>
+#include <unistd.h>
 
+#include "base/strbuf.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -75,4 +78,59 @@ bool manifest_read(struct arena *arena, const char *name, struct bytes file, str
     if (is_valid)
         *manifest_out = manifest;
     return is_valid;
+}
+
+static const char *as_utf8(struct arena *arena, const char *text) {
+    struct strbuf valid = {0};
+    for (size_t left = strlen(text), length; left; text += length, left -= length) {
+        uint32_t code_point;
+        length = utf8_decode(text, left, &code_point);
+        strbuf_append(&valid, length ? text : "\xef\xbf\xbd", length ? length : 3);
+        length += !length;
+    }
+    return strbuf_finish(&valid, arena);
+}
+
+static void set_text(struct arena *arena, json_t *object, const char *key, const char *text) {
+    if (text)
+        json_object_set_new(object, as_utf8(arena, key), json_string(as_utf8(arena, text)));
+}
+
+static void set_number(json_t *object, const char *key, struct opt_i64 number) {
+    if (number.known)
+        json_object_set_new(object, key, json_integer(number.value));
+}
+
+static json_t *write_members(struct arena *arena, const struct manifest *manifest) {
+    json_t *command = json_array(), *tags = json_object();
+    VEC_EACH (word, &manifest->command)
+        json_array_append_new(command, json_string(as_utf8(arena, *word)));
+    VEC_EACH (tag, &manifest->tags)
+        set_text(arena, tags, tag->key, tag->value);
+    json_t *root = json_pack("{s:s,s:i,s:o,s:o}", "format", MANIFEST_FORMAT, "version", MANIFEST_VERSION, "command",
+                             command, "tags", tags);
+    set_text(arena, root, "name", manifest->name);
+    set_text(arena, root, "directory", manifest->directory);
+    set_text(arena, root, "host", manifest->host);
+    set_text(arena, root, "capture", manifest->capture);
+    if (manifest->started.known)
+        set_text(arena, root, "started", timestamp_format(manifest->started.value).text);
+    set_number(root, "pid", manifest->pid);
+    set_number(root, "rank", manifest->rank);
+    set_number(root, "status", manifest->status);
+    set_text(arena, root, "timed_out", manifest->timed_out);
+    set_text(arena, root, "best_rerun", manifest->best_rerun);
+    return root;
+}
+
+bool manifest_write(struct arena *arena, const char *path, const struct manifest *manifest, struct error *error) {
+    const char *draft = arena_printf(arena, "%s.new", path);
+    json_t *root = write_members(arena, manifest);
+    const bool written = json_dump_file(root, draft, JSON_INDENT(2)) == 0 && rename(draft, path) == 0;
+    if (!written) {
+        error_set(error, "%s: cannot be written: %s", path, strerror(errno));
+        unlink(draft);
+    }
+    json_decref(root);
+    return written;
 }

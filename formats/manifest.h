@@ -1,4 +1,4 @@
-/* Reads the manifest of a folder that `gpucrash run` wrote (docs/journal.md). Members that are not known are ignored,
+/* The manifest of a folder of `gpucrash run` (docs/journal.md). Members that are not known are ignored,
  * and those of the wrong type count as absent. */
 #ifndef GPUCRASH_FORMATS_MANIFEST_H
 #define GPUCRASH_FORMATS_MANIFEST_H
@@ -26,5 +26,7 @@ struct manifest {
 bool manifest_is_meant(struct bytes head);
 bool manifest_read(struct arena *arena, const char *name, struct bytes file, struct manifest *manifest_out,
                    struct error *error);
+/* Replaces the file at `path` in one step. Bytes that are not UTF-8 become U+FFFD. */
+bool manifest_write(struct arena *arena, const char *path, const struct manifest *manifest, struct error *error);
 
 #endif

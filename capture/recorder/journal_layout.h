@@ -103,7 +103,7 @@ _Static_assert(sizeof(struct journal_header) == 136 && sizeof(struct journal_lau
                    sizeof(struct journal_allocation) == 56,
                "the layout of format 1 is released");
 
-/* What `gpucrash run` tells the recorder. capture/environment.c has the same names. */
+/* What `gpucrash run` tells the recorder. capture/plan.c has the same names. */
 #define RECORDER_FOLDER_VARIABLE "GPUCRASH_JOURNAL_DIR"
 #define RECORDER_KOKKOS_VARIABLE "GPUCRASH_KOKKOS_TOOL"
 

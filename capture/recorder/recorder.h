@@ -1,8 +1,8 @@
 /* The recorder is loaded into the user's program, and must not change what that does: it leaves errno alone, keeps
  * no descriptor open, starts no thread, handles no signal and never waits for the GPU.
  *
- *     interpose, cupti -> calls --.
- *     kokkos, nvtx, names --------+-> allocations, launches, ranges -> stacks -> journal
+ *     wrappers, cupti -> calls --.
+ *     kokkos, nvtx, names -------+-> allocations, launches, ranges -> stacks -> journal
  */
 #ifndef GPUCRASH_CAPTURE_RECORDER_RECORDER_H
 #define GPUCRASH_CAPTURE_RECORDER_RECORDER_H

@@ -1,0 +1,235 @@
+#include "capture/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/run_files.h"
+#include "base/text.h"
+#include "capture/launcher.h"
+#include "capture/machine.h"
+
+/* Without the last one a driver has given up halfway through the file. */
+#define LIGHT_DUMP \
+    "skip_nonrelocated_elf_images,skip_global_memory,skip_shared_memory,skip_local_memory,skip_constbank_memory"
+
+struct planner {
+    struct arena *arena;
+    const struct capture *capture;
+    struct plan plan;
+};
+
+static const char *users_value(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static void set(struct planner *planner, const char *name, const char *value) {
+    VEC_PUSH(planner->arena, &planner->plan.settings, (struct setting){name, value});
+}
+
+static void set_default(struct planner *planner, const char *name, const char *value) {
+    set(planner, name, users_value(name) ? users_value(name) : value);
+}
+
+static void append(struct planner *planner, const char *name, const char *separator, const char *value) {
+    const char *before = users_value(name);
+    set(planner, name, before ? arena_printf(planner->arena, "%s%s%s", before, separator, value) : value);
+}
+
+PRINTF_LIKE(2, 3) static void note(struct planner *planner, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    VEC_PUSH(planner->arena, &planner->plan.notes, arena_vprintf(planner->arena, format, arguments));
+    va_end(arguments);
+}
+
+static void replace(struct planner *planner, const char *name, const char *value, const char *reason) {
+    const char *before = users_value(name);
+    if (before && !text_equal(before, value) && !text_equal(before, "0"))
+        note(planner, "your %s is set aside: %s", name, reason);
+    set(planner, name, value);
+}
+
+static const char *in_folder(const struct planner *planner, const char *name) {
+    return arena_printf(planner->arena, "%s/%s", planner->capture->folder, name);
+}
+
+/* The recorder comes last, so that the user's preloads see every call as they did before. */
+static bool preload_recorder(struct planner *planner, struct error *error) {
+    const char *recorder = planner->capture->recorder, *name = path_base_name(recorder);
+    if (strpbrk(recorder, ":;") || strchr(name, ' '))
+        return FAIL(error, "%s: a path with ':' or ';', or a name with a space, cannot be preloaded", recorder);
+    /* A space divides LD_PRELOAD, but not the search path. */
+    const bool has_space = strchr(recorder, ' ') != NULL;
+    if (has_space)
+        append(planner, "LD_LIBRARY_PATH", ":", arena_strndup(planner->arena, recorder, (size_t)(name - recorder)));
+    append(planner, "LD_PRELOAD", ":", has_space ? name : recorder);
+    /* AddressSanitizer refuses to start behind any preload, though the recorder replaces nothing of libc's heap. */
+    append(planner, "ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+    set(planner, "GPUCRASH_JOURNAL_DIR", planner->capture->folder);
+    return true;
+}
+
+/* Kokkos before 3.7 reads only the second variable, and later ones want the two to agree. */
+static void plan_kokkos(struct planner *planner) {
+    const char *tools = users_value("KOKKOS_TOOLS_LIBS");
+    if (!tools)
+        tools = users_value("KOKKOS_PROFILE_LIBRARY");
+    if (tools && !text_equal(tools, planner->capture->recorder))
+        set(planner, "GPUCRASH_KOKKOS_TOOL", arena_strndup(planner->arena, tools, strcspn(tools, ";")));
+    set(planner, "KOKKOS_TOOLS_LIBS", planner->capture->recorder);
+    set(planner, "KOKKOS_PROFILE_LIBRARY", planner->capture->recorder);
+    VEC_EACH (word, &planner->capture->command)
+        if (text_starts_with(*word, "--kokkos-tools-lib"))
+            note(planner, "%s displaces the recorder, so views have no labels; put your tool in KOKKOS_TOOLS_LIBS", *word);
+}
+
+/* A variable that holds one tool. The user's own is kept. */
+static void inject(struct planner *planner, const char *name, const char *loss) {
+    const char *tool = users_value(name);
+    if (tool && !text_equal(tool, planner->capture->recorder))
+        note(planner, "your %s is kept, so %s", name, loss);
+    else
+        set(planner, name, planner->capture->recorder);
+}
+
+static void plan_dumps(struct planner *planner) {
+    const struct capture *capture = planner->capture;
+    set(planner, "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", "1");
+    replace(planner, "CUDA_COREDUMP_FILE", in_folder(planner, "%h.%p" RUN_DUMP_SUFFIX), "dumps go to the run's folder");
+    replace(planner, "CUDA_COREDUMP_GENERATION_FLAGS", capture->full ? NULL : LIGHT_DUMP,
+            "--full chooses between a light dump and a full one");
+    if (capture->full)
+        set_default(planner, "CUDA_COREDUMP_SHOW_PROGRESS", "1");
+    if (capture->timeout > 0) {
+        set(planner, "CUDA_ENABLE_USER_TRIGGERED_COREDUMP", "1");
+        replace(planner, "CUDA_COREDUMP_PIPE", in_folder(planner, "%h.%p" RUN_PIPE_SUFFIX), "--timeout needs the pipe");
+    }
+    const char *tool = users_value("CUDA_INJECTION64_PATH");
+    if (text_equal(tool, capture->recorder))
+        set(planner, "CUDA_INJECTION64_PATH", NULL);
+    else if (tool)
+        note(planner, "your CUDA_INJECTION64_PATH is kept; if that tool uses CUPTI, the driver writes no dump");
+}
+
+static void plan_cuda(struct planner *planner) {
+    const enum capture_mode mode = planner->capture->mode;
+    if (mode == CAPTURE_DUMP)
+        plan_dumps(planner);
+    else
+        replace(planner, "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", NULL, "with dumps on, the driver can swallow a fault");
+    if (mode == CAPTURE_LOG)
+        inject(planner, "CUDA_INJECTION64_PATH", "the loaded cubins are not saved");
+    /* The sanitizer is an NVTX tool itself. */
+    if (mode != CAPTURE_SANITIZER)
+        inject(planner, "NVTX_INJECTION64_PATH", "NVTX ranges are not recorded");
+}
+
+/* ROCm splits both variables at spaces. The agent ends the program over an option that it does not know. */
+static void plan_debug_agent(struct planner *planner) {
+    const char *agent = find_debug_agent(planner->arena);
+    if (!agent) {
+        if (machine_has_amd_driver())
+            note(planner, "ROCm's Debug Agent is not installed, so a fault will have a kernel but no line");
+        return;
+    }
+    if (!text_contains(users_value("HSA_TOOLS_LIB"), "librocm-debug-agent"))
+        append(planner, "HSA_TOOLS_LIB", " ", strchr(agent, ' ') ? path_base_name(agent) : agent);
+    set_default(planner, "HSA_ENABLE_DEBUG", "1");
+    const char *files = strpbrk(planner->capture->folder, " \t\n")
+                            ? ""
+                            : arena_printf(planner->arena, "-s %s -o %s", in_folder(planner, RUN_CODE),
+                                           in_folder(planner, RUN_AMD_AGENT_LOG));
+    set_default(planner, "ROCM_DEBUG_AGENT_OPTIONS",
+                arena_printf(planner->arena, "%s%s", library_mentions(agent, "precise-memory") ? "-p " : "", files));
+}
+
+/* These are set on any machine: a launcher may start the program on another. */
+static void plan_hip(struct planner *planner) {
+    if (planner->capture->mode != CAPTURE_DUMP) {
+        set_default(planner, "AMD_LOG_LEVEL", "1");
+        return;
+    }
+    if (!users_value("AMD_LOG_LEVEL"))
+        set_default(planner, "AMD_LOG_LEVEL_FILE", in_folder(planner, RUN_HIP_TRACE));
+    set_default(planner, "AMD_LOG_LEVEL", "3");
+    set_default(planner, "AMD_SERIALIZE_KERNEL", "3");
+    plan_debug_agent(planner);
+}
+
+static void add_word(struct planner *planner, const char *word) {
+    VEC_PUSH(planner->arena, &planner->plan.command, word);
+}
+
+static bool add_sanitizer(struct planner *planner, struct error *error) {
+    const char *sanitizer = find_sanitizer(planner->arena);
+    if (!sanitizer)
+        return FAIL(error, "compute-sanitizer is neither on the PATH nor in $CUDA_HOME/bin; the CUDA toolkit has it");
+    const char *const words[] = {sanitizer,
+                                 arena_printf(planner->arena, "--tool=%s", planner->capture->tool),
+                                 "--target-processes=all",
+                                 "--require-cuda-init=no",
+                                 "--log-file",
+                                 in_folder(planner, RUN_SANITIZER_PREFIX "%p.log")};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        add_word(planner, words[i]);
+    return true;
+}
+
+/* Open MPI takes either -x or its list, and refuses both at once. */
+static void forward_to_other_nodes(struct planner *planner) {
+    static const char list_name[] = "OMPI_MCA_mca_base_env_list";
+    const char *list = users_value(list_name);
+    VEC_EACH (word, &planner->capture->command) {
+        if (text_equal(*word, "mca_base_env_list")) {
+            note(planner, "with mca_base_env_list, ranks on other nodes are not captured; put `gpucrash run` after mpirun");
+            return;
+        }
+    }
+    VEC_EACH (setting, &planner->plan.settings) {
+        if (setting->value && list) {
+            list = arena_printf(planner->arena, "%s;%s", list, setting->name);
+        } else if (setting->value) {
+            add_word(planner, "-x");
+            add_word(planner, setting->name);
+        }
+    }
+    if (list)
+        set(planner, list_name, list);
+}
+
+bool plan_make(struct arena *arena, const struct capture *capture, struct plan *plan_out, struct error *error) {
+    struct planner planner = {arena, capture};
+    if (!preload_recorder(&planner, error) || (capture->mode == CAPTURE_SANITIZER && !add_sanitizer(&planner, error)))
+        return false;
+    plan_kokkos(&planner);
+    plan_cuda(&planner);
+    plan_hip(&planner);
+    VEC_EACH (word, &capture->command) {
+        add_word(&planner, *word);
+        if (word == capture->command.items && launcher_is_open_mpi(arena, *word))
+            forward_to_other_nodes(&planner);
+    }
+    *plan_out = planner.plan;
+    return true;
+}
+
+static bool is_planned(const struct plan *plan, const char *entry) {
+    VEC_EACH (setting, &plan->settings)
+        if (text_starts_with(entry, setting->name) && entry[strlen(setting->name)] == '=')
+            return true;
+    return false;
+}
+
+struct strings plan_environment(struct arena *arena, const struct plan *plan) {
+    struct strings entries = {0};
+    for (char **entry = environ; *entry; entry++)
+        if (!is_planned(plan, *entry))
+            VEC_PUSH(arena, &entries, *entry);
+    VEC_EACH (setting, &plan->settings)
+        if (setting->value)
+            VEC_PUSH(arena, &entries, arena_printf(arena, "%s=%s", setting->name, setting->value));
+    VEC_PUSH(arena, &entries, NULL);
+    return entries;
+}

@@ -106,7 +106,7 @@ static void add_unseen_hang(struct evidence *evidence) {
     }
 }
 
-static bool happened_in_a_kernel(const struct incident *incident) {
+bool incident_happened_in_a_kernel(const struct incident *incident) {
     return incident->kind != KIND_API_ERROR && incident->kind != KIND_LEAK && incident->kind != KIND_HARDWARE;
 }
 
@@ -121,7 +121,7 @@ static void annotate(struct evidence *evidence, struct incident *incident) {
     if (incident->occurrences.count == 1)
         fill_origin(process, &incident->occurrences.items[0].origin);
     const struct launch_window window =
-        happened_in_a_kernel(incident) ? launches_annotate(evidence, process, incident) : (struct launch_window){0};
+        incident_happened_in_a_kernel(incident) ? launches_annotate(evidence, process, incident) : (struct launch_window){0};
     arrays_annotate(evidence, process, &window, incident);
 }
 

@@ -16,4 +16,7 @@ void recording_identify(const struct evidence *evidence, const struct input *inp
 /* Adds what the journals know to the run's incidents, once the witnesses are merged. */
 void recording_annotate(struct evidence *evidence);
 
+/* Unlike a refused call, a leak or a broken card, it has a launch and a line to be found. */
+bool incident_happened_in_a_kernel(const struct incident *incident);
+
 #endif

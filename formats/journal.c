@@ -106,6 +106,9 @@ bool journal_read(struct arena *arena, const char *name, struct bytes file, stru
         .rank = {header.rank >= 0, header.rank},
         .host = host_length ? arena_strndup(arena, header.host, host_length) : NULL,
         .launches_made = header.launches,
+        .failure = header.failure,
+        .failure_source = header.failure_source,
+        .failure_stack = header.failure_stack,
     };
     read_launches(arena, &header, &journal);
     read_allocations(arena, header.records_offset, &journal);

@@ -16,6 +16,7 @@ struct journal {
     struct opt_i64 rank;
     const char *host;  /* may be null */
     uint64_t launches_made;
+    uint32_t failure, failure_source, failure_stack; /* as in the header */
     struct VEC(struct journal_allocation) allocations; /* oldest first */
     struct VEC(struct journal_launch) launches;        /* the latest, oldest first; their texts are terminated */
     const char *damage;                                /* null unless the records end early */

@@ -35,6 +35,15 @@
     ROW(cuLaunchKernelEx_ptsz, NULL, 0, LAUNCH_CONFIGURED, 0) \
     ROW(cuGraphLaunch, "cuGraphLaunch", 0, LAUNCH_GRAPH, 0) \
     ROW(cuGraphLaunch_ptsz, NULL, 0, LAUNCH_GRAPH, 0) \
+    ROW(cuCtxSynchronize, "cuCtxSynchronize", 0, WAIT, 0) \
+    ROW(cuCtxSynchronize_v2, NULL, 0, WAIT, 0) \
+    ROW(cuStreamSynchronize, "cuStreamSynchronize", 0, WAIT, 0) \
+    ROW(cuStreamSynchronize_ptsz, NULL, 0, WAIT, 0) \
+    ROW(cuEventSynchronize, "cuEventSynchronize", 0, WAIT, 0) \
+    ROW(cuMemcpyDtoH_v2, "cuMemcpyDtoH", 0, WAIT, 0) \
+    ROW(cuMemcpyDtoH_v2_ptds, NULL, 0, WAIT, 0) \
+    ROW(cuMemcpy, "cuMemcpy", 0, WAIT, 0) \
+    ROW(cuMemcpy_ptds, NULL, 0, WAIT, 0) \
     ROW(cuModuleGetFunction, "cuModuleGetFunction", 0, FIND_KERNEL, 0) \
     ROW(cuLibraryGetKernel, "cuLibraryGetKernel", 0, FIND_KERNEL, 0) \
     ROW(cuKernelGetFunction, "cuKernelGetFunction", 0, ALIAS_KERNEL, 0) \
@@ -70,6 +79,10 @@
     ROW(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j, NULL, 0, \
         LAUNCH_SHAPELESS, 0) \
     ROW(hipGraphLaunch, NULL, 0, LAUNCH_GRAPH, 0) \
+    ROW(hipDeviceSynchronize, NULL, 0, WAIT, 0) \
+    ROW(hipStreamSynchronize, NULL, 0, WAIT, 0) \
+    ROW(hipEventSynchronize, NULL, 0, WAIT, 0) \
+    ROW(hipMemcpy, NULL, 0, WAIT, 0) \
     ROW(hipModuleGetFunction, NULL, 0, FIND_KERNEL, 0) \
     ROW(__hipRegisterFunction, NULL, 0, REGISTER_KERNEL, 0)
 

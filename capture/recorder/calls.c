@@ -132,10 +132,17 @@ static void record_success(const struct call *call, const uint64_t *words) {
     }
 }
 
-void call_leave(const struct call *call, const uint64_t *words, bool succeeded) {
+/* The errors that end a context, which CUDA and HIP number alike. Any other is a call that was merely refused. */
+static bool tells_of_failed_kernel(int result) {
+    return result == 700 || result == 702 || result == 710 || (result >= 714 && result <= 719);
+}
+
+void call_leave(const struct call *call, const uint64_t *words, int result) {
     if (call->action == CALL_REGISTER_KERNEL) /* returns nothing */
         kernel_registered(words[1], text_at(words[3]));
-    else if (succeeded)
+    else if (result == 0)
         record_success(call, words);
+    else if (tells_of_failed_kernel(result))
+        kernel_failed(call->source, (uint32_t)result);
     thread.in_call = false;
 }

@@ -23,6 +23,7 @@ enum call_action {
     CALL_LAUNCH_CONFIGURED, /* *(grid, block), kernel */
     CALL_LAUNCH_SHAPELESS,  /* kernel */
     CALL_LAUNCH_GRAPH,
+    CALL_WAIT, /* only its result matters */
     CALL_FIND_KERNEL,     /* *kernel, module, name */
     CALL_ALIAS_KERNEL,    /* *kernel, known kernel */
     CALL_NAME_KERNEL,     /* *name, kernel */
@@ -38,6 +39,6 @@ struct call {
 /* Only the outermost call of a thread is recorded: within it, another interposer or CUPTI shows the same call again.
  * Returns whether this is that one, and then call_leave must follow. `kernel_name` may be null. */
 bool call_enter(const struct call *call, const uint64_t *words, const char *kernel_name);
-void call_leave(const struct call *call, const uint64_t *words, bool succeeded);
+void call_leave(const struct call *call, const uint64_t *words, int result);
 
 #endif

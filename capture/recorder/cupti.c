@@ -62,6 +62,14 @@ static const struct watched {
     {ID(cuLaunchKernelEx_ptsz), CALL_LAUNCH_CONFIGURED},
     {ID(cuGraphLaunch), CALL_LAUNCH_GRAPH},
     {ID(cuGraphLaunch_ptsz), CALL_LAUNCH_GRAPH},
+    {ID(cuCtxSynchronize), CALL_WAIT},
+#if CUDA_VERSION >= 13000
+    {ID(cuCtxSynchronize_v2), CALL_WAIT},
+#endif
+    {ID(cuStreamSynchronize), CALL_WAIT},
+    {ID(cuStreamSynchronize_ptsz), CALL_WAIT},
+    {ID(cuEventSynchronize), CALL_WAIT},
+    {ID(cuMemcpyDtoH_v2), CALL_WAIT},
 };
 
 /* CUPTI gives the arguments as a structure. The calls of one action start with the same members. */
@@ -76,6 +84,8 @@ static void read_words(enum call_action action, const void *parameters, uint64_t
     }
     case CALL_ALLOCATE_PITCHED:
         memcpy(words_out, parameters, offsetof(cuMemAllocPitch_v2_params, ElementSizeBytes));
+        break;
+    case CALL_WAIT:
         break;
     case CALL_RESET_DEVICE:
         memcpy(words_out, parameters, sizeof(CUdevice));
@@ -94,7 +104,7 @@ static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
     const struct watched *row = watched;
     while (row < watched + LENGTH_OF(watched) && row->id != id)
         row++;
-    if (row == watched + LENGTH_OF(watched) || !data->functionParams)
+    if (row == watched + LENGTH_OF(watched) || (!data->functionParams && row->action != CALL_WAIT))
         return;
     const struct call call = {JOURNAL_FROM_CUDA, row->action, row->memory};
     uint64_t words[MAX_WORDS] = {0};
@@ -106,7 +116,7 @@ static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
             entered = id;
     } else if (entered == id) {
         entered = 0;
-        call_leave(&call, words, *(const CUresult *)data->functionReturnValue == CUDA_SUCCESS);
+        call_leave(&call, words, (int)*(const CUresult *)data->functionReturnValue);
     }
 }
 

@@ -33,6 +33,8 @@ struct journal_header {
     int64_t pid, rank, started; /* rank is -1 if there is none; started is in nanoseconds since the epoch */
     uint64_t launches;          /* ever made */
     char host[72];
+    /* The first result of a call that said that a kernel had failed; its source and stack. The first is written last. */
+    uint32_t failure, failure_source, failure_stack, unused;
 };
 
 enum journal_source {
@@ -98,7 +100,7 @@ struct journal_allocation {
     uint8_t source, memory, flags, unused[5];
 };
 
-_Static_assert(sizeof(struct journal_header) == 136 && sizeof(struct journal_launch) == 256 &&
+_Static_assert(sizeof(struct journal_header) == 152 && sizeof(struct journal_launch) == 256 &&
                    sizeof(struct journal_module) == 56 && sizeof(struct journal_frame) == 16 &&
                    sizeof(struct journal_allocation) == 56,
                "the layout of format 1 is released");

@@ -44,6 +44,20 @@ void launch_made(const struct new_launch *launch) {
     recorder_unlock();
 }
 
+void kernel_failed(enum journal_source source, uint32_t result) {
+    if (!journal_lock())
+        return;
+    const uint32_t stack = journal_header()->failure ? 0 : stack_here(result, STACK_ALWAYS);
+    struct journal_header *header = journal_header();
+    if (!header->failure) {
+        header->failure_source = source;
+        header->failure_stack = stack;
+        atomic_signal_fence(memory_order_release);
+        header->failure = result;
+    }
+    recorder_unlock();
+}
+
 void kernel_named(uint64_t kernel, const char *name) {
     if (!journal_lock())
         return;

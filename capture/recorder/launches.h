@@ -16,6 +16,9 @@ struct new_launch {
 /* Call it before the launch itself, which may never return. */
 void launch_made(const struct new_launch *launch);
 
+/* A call has returned an error that only a failed kernel causes. The program may never say so. */
+void kernel_failed(enum journal_source source, uint32_t result);
+
 void kernel_named(uint64_t kernel, const char *name);
 /* `kernel` is another handle of `known`. */
 void kernel_aliased(uint64_t kernel, uint64_t known);

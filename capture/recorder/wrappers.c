@@ -109,7 +109,7 @@ static int call_real(const struct call *call, any_function real, const uint64_t 
     const bool recorded = call->action != CALL_LOOK_UP && call_enter(call, words, NULL);
     const int result = pass_on(real, words);
     if (recorded)
-        call_leave(call, words, result == 0);
+        call_leave(call, words, result);
     else if (call->action == CALL_LOOK_UP && result == 0)
         wrap_lookup_result((const char *)(uintptr_t)words[0], (any_function *)(uintptr_t)words[1], (int)words[2]);
     return result;

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "analyzer/recording.h"
+
+
 enum insight { SHOWS_NOTHING, SHOWS_FAILURE, SHOWS_KERNEL, SHOWS_STACK, SHOWS_LINE };
 
 struct finding {
@@ -26,7 +29,7 @@ static struct finding examine(const struct request *request, const struct attemp
     struct error ignored;
     if (attempt_explain(arena, request, attempt, &run, &ignored))
         VEC_EACH (incident, &run.incidents)
-            if (!finding.insight && kind_is_of_a_kernel(incident->kind))
+            if (!finding.insight && incident_happened_in_a_kernel(incident))
                 finding = finding_of(incident);
     arena_destroy(arena);
     return finding;

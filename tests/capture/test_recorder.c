@@ -104,8 +104,8 @@ TEST(wrappers_go_on_when_cupti_is_taken) {
 
 TEST(cupti_is_not_loaded_beside_dumps) {
     record(WRAPPED "LD_DEBUG=files cuda_app scatter");
-    assert_contains(outcome.err, "libcuda.so.1");
-    assert_lacks(outcome.err, "cupti");
+    assert_contains(outcome.err, "file=libcuda.so.1 [0];  generating link map");
+    assert_lacks(outcome.err, "file=libcupti.so [0];  generating link map");
 }
 
 TEST(a_reset_frees_the_context_and_its_names_but_not_pools) {

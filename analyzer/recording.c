@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analyzer/recording/arrays.h"
+#include "analyzer/recording/unreported.h"
 #include "base/run_files.h"
 #include "base/text.h"
 
@@ -49,15 +50,6 @@ static struct recorded_process *only_process(const struct journals *journals, co
     return only;
 }
 
-static void fill_origin(const struct recorded_process *process, struct origin *origin) {
-    if (!origin->pid.known && process->journal.pid)
-        origin->pid = known_i64(process->journal.pid);
-    if (!origin->rank.known)
-        origin->rank = process->journal.rank;
-    if (!origin->host)
-        origin->host = process->journal.host;
-}
-
 /* Of HOST.PID.nvcudmp. */
 static struct opt_i64 pid_in_name(const char *path) {
     if (!text_ends_with(path, RUN_DUMP_SUFFIX))
@@ -77,33 +69,11 @@ void recording_identify(const struct evidence *evidence, const struct input *inp
         origin->pid = pid_in_name(input->path);
     const struct recorded_process *process = only_process(journals, folder, origin);
     if (process)
-        fill_origin(process, origin);
+        process_fill_origin(process, origin);
     if (!origin->rank.known)
         origin->rank = folder->manifest.rank;
     if (!origin->host && folder->manifest.rank.known)
         origin->host = folder->manifest.host;
-}
-
-static bool has_launched(const struct journals *journals, const struct recorded_folder *folder) {
-    VEC_EACH (process, &journals->processes)
-        if ((*process)->folder == folder && (*process)->journal.launches.count)
-            return true;
-    return false;
-}
-
-/* A run that was ended for taking too long must not pass for a clean one, though nothing shows where it stood. */
-static void add_unseen_hang(struct evidence *evidence) {
-    VEC_EACH (folder, &evidence->journals->folders) {
-        const struct manifest *manifest = &(*folder)->manifest;
-        if (!manifest->timed_out || evidence->run->incidents.count || !has_launched(evidence->journals, *folder))
-            continue;
-        struct incident hang = {.kind = KIND_HANG, .count = 1, .origin.rank = manifest->rank};
-        incident_derive(evidence->arena, &hang, "kind", CERTAINTY_LIKELY, "the program passed its time limit");
-        incident_note(evidence->arena, &hang,
-                      "it was still running after %s; no dump shows whether the GPU or the host was stuck",
-                      manifest->timed_out);
-        VEC_PUSH(evidence->arena, &evidence->run->incidents, hang);
-    }
 }
 
 bool incident_happened_in_a_kernel(const struct incident *incident) {
@@ -117,18 +87,19 @@ static void annotate(struct evidence *evidence, struct incident *incident) {
             arrays_check_agreement(evidence, incident);
         return;
     }
-    fill_origin(process, &incident->origin);
+    process_fill_origin(process, &incident->origin);
     if (incident->occurrences.count == 1)
-        fill_origin(process, &incident->occurrences.items[0].origin);
+        process_fill_origin(process, &incident->occurrences.items[0].origin);
     const struct launch_window window =
         incident_happened_in_a_kernel(incident) ? launches_annotate(evidence, process, incident) : (struct launch_window){0};
     arrays_annotate(evidence, process, &window, incident);
+    unreported_add_notice(evidence, process, incident);
 }
 
 void recording_annotate(struct evidence *evidence) {
     if (!evidence->journals)
         return;
-    add_unseen_hang(evidence);
+    unreported_add(evidence);
     VEC_EACH (incident, &evidence->run->incidents)
         annotate(evidence, incident);
 }

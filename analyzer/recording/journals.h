@@ -34,5 +34,7 @@ struct journals {
 NEVER_NULL struct journals *journals_of(struct evidence *evidence);
 /* The folder that a witness was found in, or null. */
 const struct recorded_folder *journals_folder_of(const struct journals *journals, const char *path);
+/* Fills in what `origin` lacks of the process's host, pid and rank. */
+void process_fill_origin(const struct recorded_process *process, struct origin *origin);
 
 #endif

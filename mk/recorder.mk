@@ -29,7 +29,7 @@ $(RECORDER_OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/recorder.flags
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) -std=c11 -D_GNU_SOURCE -I. $(STRICT_WARNINGS) $(CUPTI_FLAGS) $(CPPFLAGS) $(RECORDER_CFLAGS) -O2 \
-	    -foptimize-sibling-calls -fasynchronous-unwind-tables -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
+	    -foptimize-sibling-calls -fasynchronous-unwind-tables -fPIC -fno-plt -fvisibility=hidden -MMD -MP -c -o $@ $<
 
 $(BUILD)/recorder.flags: force
 	@$(call write_if_changed,$(CUDA_INCLUDES))

@@ -11,15 +11,32 @@
 static struct index texts;      /* of kernels' names in the journal, by handle */
 static struct index registered; /* names in the program's memory, by handle; these outlive a fork */
 
+/* In front of `texts`, which a framework fills with thousands of kernels of which it launches few. */
+static struct recent {
+    uint64_t kernel;
+    uint32_t text;
+} recents[256];
+
+static struct recent *recent_of(uint64_t kernel) {
+    return &recents[kernel * 0x9e3779b97f4a7c15 >> 56];
+}
+
+static void set_text(uint64_t kernel, uint32_t text) {
+    index_put(&texts, kernel, 1, text);
+    *recent_of(kernel) = (struct recent){kernel, text};
+}
+
 static uint32_t name_of(const struct new_launch *launch) {
     if (launch->name)
         return journal_text(launch->name);
+    const struct recent *recent = recent_of(launch->kernel);
+    if (recent->kernel == launch->kernel && recent->text)
+        return recent->text;
     uint32_t text = (uint32_t)index_get(&texts, launch->kernel);
+    if (!text)
+        text = journal_text((const char *)(uintptr_t)index_get(&registered, launch->kernel));
     if (text)
-        return text;
-    text = journal_text((const char *)(uintptr_t)index_get(&registered, launch->kernel));
-    if (text)
-        index_put(&texts, launch->kernel, 1, text);
+        set_text(launch->kernel, text);
     return text;
 }
 
@@ -38,8 +55,7 @@ void launch_made(const struct new_launch *launch) {
     entry->flags = launch->flags;
     memcpy(entry->grid, launch->grid, sizeof entry->grid);
     memcpy(entry->block, launch->block, sizeof entry->block);
-    copy_name(entry->label, sizeof entry->label, range_kernel());
-    copy_name(entry->range, sizeof entry->range, range_current());
+    range_describe_launch(entry);
     journal_commit(&entry->order);
     recorder_unlock();
 }
@@ -61,29 +77,29 @@ void kernel_failed(enum journal_source source, uint32_t result) {
 void kernel_named(uint64_t kernel, const char *name) {
     if (!journal_lock())
         return;
-    index_put(&texts, kernel, 1, journal_text(name));
+    set_text(kernel, journal_text(name));
     recorder_unlock();
 }
 
 void kernel_aliased(uint64_t kernel, uint64_t known) {
     if (!recorder_lock())
         return;
-    index_put(&texts, kernel, 1, index_get(&texts, known));
+    set_text(kernel, (uint32_t)index_get(&texts, known));
     recorder_unlock();
 }
 
 void kernel_registered(uint64_t kernel, const char *name) {
     if (!recorder_lock())
         return;
-    struct index_entry *earlier = index_find(&texts, kernel, 1);
-    if (earlier)
-        index_remove(&texts, earlier);
+    if (index_get(&texts, kernel))
+        set_text(kernel, 0);
     index_put(&registered, kernel, 1, (uintptr_t)name);
     recorder_unlock();
 }
 
 static void forget(void) {
     texts = (struct index){0};
+    memset(recents, 0, sizeof recents);
 }
 
 __attribute__((constructor)) static void prepare(void) {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "capture/recorder/journal_layout.h"
-
 enum { MAX_DEPTH = 16 };
 
 struct range {
@@ -17,7 +15,7 @@ static _Thread_local struct {
     char kernel[sizeof((struct journal_launch *)0)->label];
 } thread;
 
-void copy_name(char *buffer, size_t size, const char *text) {
+static void copy_name(char *buffer, size_t size, const char *text) {
     const size_t length = text && *text ? strnlen(text, size - 1) : 0;
     if (length)
         memcpy(buffer, text, length);
@@ -56,6 +54,7 @@ void range_set_kernel(const char *label) {
     copy_name(thread.kernel, sizeof thread.kernel, label);
 }
 
-const char *range_kernel(void) {
-    return thread.kernel;
+void range_describe_launch(struct journal_launch *launch) {
+    copy_name(launch->label, sizeof launch->label, thread.kernel);
+    copy_name(launch->range, sizeof launch->range, range_current());
 }

@@ -3,7 +3,7 @@
 #ifndef GPUCRASH_CAPTURE_RECORDER_RANGES_H
 #define GPUCRASH_CAPTURE_RECORDER_RANGES_H
 
-#include <stddef.h>
+#include "capture/recorder/journal_layout.h"
 
 /* Ranges nest within their domain only. A domain is any address, or null. */
 void range_push(const void *domain, const char *name);
@@ -13,9 +13,8 @@ const char *range_current(void);
 
 /* Null closes it. */
 void range_set_kernel(const char *label);
-const char *range_kernel(void);
 
-/* Copies as much of `text` as fits with its NUL. Null counts as "". */
-void copy_name(char *buffer, size_t size, const char *text);
+/* Writes the open kernel's label and the innermost range's name into a launch. */
+void range_describe_launch(struct journal_launch *launch);
 
 #endif

@@ -7,7 +7,7 @@
 
 static const struct option_spec options[] = {
     {"capture", "MODE",
-     "dump (the default); log, which has no dump and so misses no fault; or sanitizer[=TOOL], with memcheck, "
+     "dump (the default); log, with no dump, for CI gates; or sanitizer[=TOOL], with memcheck, "
      "racecheck, initcheck or synccheck"},
     {"full", NULL, "put all device memory into a dump, after a check of the free space"},
     {"space", "SIZE", "the free space that --full needs, such as 8G (default: the memory of the largest GPU)"},

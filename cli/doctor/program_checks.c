@@ -73,7 +73,7 @@ static void check_gpu_lines(struct checks *checks, const struct embedded_codes *
 
 static void check_host_lines(struct checks *checks, const struct code_object *host) {
     if (code_object_has_lines(host))
-        checks_add(checks, (struct check){"host-lines", CHECK_OK, "an unnamed array is labelled with the line that made it"});
+        checks_add(checks, (struct check){"host-lines", CHECK_OK, "present, so an unnamed array is labelled with the line that made it"});
     else
         checks_add(checks, (struct check){"host-lines",
                                           CHECK_NOTE,

@@ -49,10 +49,12 @@ TEST(a_terminal_stays_a_terminal) {
 }
 
 TEST(the_program_inherits_only_what_it_would_have) {
-    const struct outcome ended = fresh("trap '' HUP; exec 7</dev/null\n"
-                                       "ls /proc/self/fd >direct; grep ^Sig[BI] /proc/self/status >>direct\n" RUN
-                                       "ls /proc/self/fd >wrapped; " RUN "grep ^Sig[BI] /proc/self/status >>wrapped\n"
-                                       "diff direct wrapped && " RUN "sh -c '[ ! -e /proc/$$/fd/0 -a ! -e /proc/$$/fd/1 ]' <&- >&-");
+    /* The masks' first digits are of signals that libc keeps for itself. */
+    const struct outcome ended =
+        fresh("trap '' HUP; exec 7</dev/null\n"
+              "show() { \"$@\" ls /proc/self/fd; \"$@\" sed -En 's/^(Sig[BI]..:.).{9}/\\1/p' /proc/self/status; }\n"
+              "show env >direct; show " RUN ">wrapped; grep -q SigIgn direct && diff direct wrapped &&\n" //
+              RUN "sh -c '[ ! -e /proc/$$/fd/0 -a ! -e /proc/$$/fd/1 ]' <&- >&-");
     assert_string_equal(ended.out, "");
     assert_int_equal(ended.status, 0);
 }

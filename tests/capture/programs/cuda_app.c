@@ -1,5 +1,7 @@
 /* A program for the stand-in driver, which it reaches as the CUDA runtime does: one dlsym, and cuGetProcAddress for all
- * the rest. Its first argument chooses what it does. Comments in capitals mark the lines that tests look for. */
+ * the rest. Its arguments name scenarios, and a last number says how often loops turn. Comments in capitals
+ * mark the lines that tests look for. */
+#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -146,7 +148,7 @@ static void every_launch(void) {
     CHECK(on_own_stream(kernel_named("_Z4markPsPKi"), 2, 1, 1, 32, 1, 1, 0, (void *)PER_THREAD_STREAM, arguments,
                         arguments + 1));
     CHECK(ENTRY(cuLaunchKernelEx, "cuLaunchKernelEx", 11060, 0)(&config, kernel_named("_Z9heartbeatPx"), arguments,
-                                                               arguments + 1));
+                                                                arguments + 1));
     CHECK(ENTRY(cuGraphLaunch, "cuGraphLaunch", 10000, 0)(arguments, NULL));
 }
 
@@ -239,14 +241,15 @@ int main(int argc, char *argv[]) {
                      SCENARIO(run_ahead), SCENARIO(every_memory),  SCENARIO(every_launch), SCENARIO(reset),
                      SCENARIO(launches),  SCENARIO(allocations),   SCENARIO(killed),       SCENARIO(threads_and_forks),
                      SCENARIO(ranges),    SCENARIO(probe)};
-    if (argc > 2)
-        count = strtol(argv[2], NULL, 10);
+    if (argc > 2 && isdigit((unsigned char)*argv[argc - 1]))
+        count = strtol(argv[--argc], NULL, 10);
     start_runtime();
-    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(argv[1], scenarios[i].name) == 0) {
-            scenarios[i].run();
-            return 0;
-        }
+    for (int word = 1; word < argc; word++) {
+        size_t i = 0;
+        while (i < sizeof scenarios / sizeof *scenarios && strcmp(argv[word], scenarios[i].name) != 0)
+            i++;
+        CHECK(i == sizeof scenarios / sizeof *scenarios);
+        scenarios[i].run();
     }
-    return 2;
+    return 0;
 }

@@ -19,7 +19,8 @@ static void add_faults(struct arena *arena, struct run *run) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct arena *arena = arena_create();
     struct run run = {0};
-    struct evidence evidence = {.arena = arena, .options = &(struct explain_options){0}, .run = &run};
+    static const struct explain_options options;
+    struct evidence evidence = {.arena = arena, .options = &options, .run = &run};
     struct error error;
     struct input *input = input_open(arena, fuzz_file(data, size), NULL, &error);
     if (input && recording_read_journal(&evidence, input, &error)) {

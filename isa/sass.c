@@ -43,7 +43,9 @@ static bool decode_jump(const struct encoding *code, uint64_t address, struct sa
     case 0x144: /* CALL.REL */
         instruction->class = SASS_CALL;
         instruction->through_register = field(code, 9, 11) != 4 || flag(code, 91);
-        if (operation_of(code) == 0x144 && !instruction->through_register)
+        if (instruction->through_register)
+            instruction->target_register = register_operand(code, 24, flag(code, 91));
+        else if (operation_of(code) == 0x144)
             instruction->target = known_u64(relative_target(code, address));
         return true;
     case 0x150:

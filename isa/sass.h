@@ -50,6 +50,11 @@ struct sass_operand {
 enum sass_op { SASS_READ, SASS_WRITE, SASS_ATOMIC };
 enum sass_space { SASS_GENERIC, SASS_GLOBAL, SASS_SHARED, SASS_LOCAL, SASS_CONSTANT_BANK };
 
+/* The spaces, a bit each, through which the same memory can be reached. */
+static inline unsigned sass_overlapping_spaces(enum sass_space space) {
+    return space == SASS_GENERIC ? ~(1U << SASS_CONSTANT_BANK) : 1U << space | 1U << SASS_GENERIC;
+}
+
 /* The address is base * scale + uniform + offset, where base and uniform have a low and a high word. */
 struct sass_access {
     enum sass_op op;
@@ -115,7 +120,8 @@ struct sass_instruction {
     bool guarded; /* some threads may skip it, or for a branch, not take it */
     /* It also hangs on something besides `guard`, so a true guard does not show that a branch was taken. */
     bool other_condition;
-    bool through_register; /* a call or a branch */
+    bool through_register;               /* a call or a branch */
+    struct sass_operand target_register; /* of such a call */
     struct opt_u64 target;
     struct sass_access access;
     struct sass_arithmetic arithmetic;

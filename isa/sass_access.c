@@ -140,7 +140,8 @@ static void decode_data(const struct encoding *code, const struct form *form, st
         if (form->space == SASS_GLOBAL)
             sass_add_write(instruction, predicate_location(code, 81, false), 1);
     } else if (form->op == SASS_ATOMIC && form->family != REDUCTION) {
-        sass_add_write(instruction, destination, words);
+        if (instruction->opcode != 0x58d) /* this compare-and-store gives only a predicate */
+            sass_add_write(instruction, destination, words);
         if (form->family != SHARED_ATOMIC || code->architecture >= 100)
             sass_add_write(instruction, predicate_location(code, 81, false), 1);
     }
@@ -150,8 +151,9 @@ static void decode_data(const struct encoding *code, const struct form *form, st
 static bool decode_constant_load(const struct encoding *code, struct sass_instruction *instruction) {
     const bool is_ldc = instruction->opcode == 0xb82 && !flag(code, 91) && !field(code, 78, 79);
     const bool is_uldc = instruction->opcode == 0xab9 && !flag(code, 91);
+    const bool is_indexed_uldc = instruction->opcode == 0xabb && code->architecture < 100;
     const bool is_ldcu = instruction->opcode == 0x7ac && code->architecture >= 100;
-    if (!is_ldc && !is_uldc && !is_ldcu)
+    if (!is_ldc && !is_uldc && !is_indexed_uldc && !is_ldcu)
         return false;
     struct sass_access *access = &instruction->access;
     *access = (struct sass_access){.op = SASS_READ,
@@ -162,7 +164,7 @@ static bool decode_constant_load(const struct encoding *code, struct sass_instru
                                    .data = register_location(code, 16, !is_ldc)};
     access->sign_extends = access->size < 4 && flag(code, 73);
     if (!is_uldc)
-        access->base[0] = register_operand(code, 24, is_ldcu);
+        access->base[0] = register_operand(code, 24, !is_ldc);
     access->offset = signed_field(code, is_ldcu ? 37 : 38, 53);
     if (access->base[0].source == SASS_IMMEDIATE)
         access->offset &= UINT16_MAX;

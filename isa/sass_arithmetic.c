@@ -174,9 +174,7 @@ static enum sass_function decode_lea(const struct decoding *at) {
     result->is_signed = result->high && flag(at->code, 73);
     if (!result->high || result->is_signed)
         at->in[SASS_C] = immediate(0);
-    /* Whether A is negated before or after the shift shows only in the high word and the carry. */
-    const bool order_matters = result->high || result->extended || result->outputs[SASS_OUT_P] != SASS_NOWHERE;
-    return (at->in[SASS_A].negated && order_matters) || at->in[SASS_C].negated ? SASS_NOT_MODELLED : SASS_LEA;
+    return (at->in[SASS_A].negated && result->high) || at->in[SASS_C].negated ? SASS_NOT_MODELLED : SASS_LEA;
 }
 
 static enum sass_function decode_shf(const struct decoding *at) {

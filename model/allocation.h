@@ -8,12 +8,17 @@
 #include "base/map.h"
 #include "model/incident.h"
 
+enum { ALLOCATIONS_MAX = 20000000 }; /* in one run; those who read inputs refuse more */
+
 struct allocation {
     uint64_t base, size;
     const char *label; /* may be null */
     const char *noun;  /* as in struct allocation_match; may be null */
     bool on_host;      /* plain host memory, which a kernel cannot reach */
+    bool is_pool;      /* it is known to be handed out in pieces, so it is no array */
+    bool is_dated;     /* from a snapshot, since which the memory may have been reused */
     int64_t pid;
+    int64_t allocated_time, freed_time; /* in seconds since the epoch; 0 if not known */
     const struct site *allocated_at, *freed_at; /* may be null */
     uint64_t freed_order;                       /* 0 while it is live; larger for later frees */
     size_t shadowed;                            /* the table's own: 1 + the index of the live one before it at `base` */
@@ -25,10 +30,20 @@ struct allocation_table {
     uint64_t frees;
 };
 
+static inline bool allocation_is_of(const struct allocation *allocation, int64_t pid) {
+    return !pid || !allocation->pid || allocation->pid == pid;
+}
+
 /* The strings and sites are not copied. */
 void allocation_table_add(struct arena *arena, struct allocation_table *table, struct allocation allocation);
-/* Frees the newest live allocation at `base`, and returns it; null if there is none. */
+/* The newest live allocation at `base` of exactly that pid, or null. */
+struct allocation *allocation_table_newest(struct allocation_table *table, int64_t pid, uint64_t base);
+/* Frees that one, and returns it. */
 struct allocation *allocation_table_free(struct allocation_table *table, int64_t pid, uint64_t base);
+
+/* The table as it was at the end of that second, for searching only. It may share memory with `table`. */
+struct allocation_table allocation_table_as_of(struct arena *arena, const struct allocation_table *table,
+                                               struct opt_i64 time);
 
 /* The innermost live allocation that holds `address`, else the last one freed there, else null. */
 const struct allocation *allocation_table_find(const struct allocation_table *table, int64_t pid, uint64_t address);

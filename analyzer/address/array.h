@@ -1,0 +1,10 @@
+/* Names the array that a bad access was meant for, and the cause of the fault. */
+#ifndef GPUCRASH_ANALYZER_ADDRESS_ARRAY_H
+#define GPUCRASH_ANALYZER_ADDRESS_ARRAY_H
+
+#include "analyzer/address/guilt.h"
+
+/* `incident` has its access, and its address if that is known. */
+void array_describe(struct inquiry *inquiry, const struct guilt *guilt, struct incident *incident);
+
+#endif

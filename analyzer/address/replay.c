@@ -1,0 +1,316 @@
+#include "analyzer/address/replay.h"
+
+enum { MAX_PASSES = 16, MAX_ATTEMPTS = 4 };
+
+struct solver {
+    struct replay *replay;
+    const struct trace *trace;
+    bool trusts_memory; /* and the uniform registers of a split warp */
+    bool progressed;
+    bool conflict;        /* between certain facts */
+    bool likely_conflict; /* with one that is only likely */
+};
+
+struct replay *replay_create(const struct trace *trace) {
+    struct arena *arena = trace->program->arena;
+    struct replay *replay = ARENA_NEW(arena, struct replay);
+    replay->trace = trace;
+    replay->facts = arena_alloc(arena, trace->values.count, sizeof *replay->facts);
+    replay->overwritten = arena_alloc(arena, trace->steps.count, sizeof *replay->overwritten);
+    return replay;
+}
+
+static void learn(struct solver *solver, uint32_t value, struct sass_word word, struct replay_fact fact) {
+    struct replay_fact *old = &solver->replay->facts[value];
+    if (!word.known)
+        return;
+    if (old->source == FACT_UNKNOWN) {
+        fact.word = word.value;
+        *old = fact;
+        solver->progressed = true;
+    } else if (old->word != word.value) {
+        *(old->is_likely || fact.is_likely ? &solver->likely_conflict : &solver->conflict) = true;
+    }
+}
+
+struct sass_word replay_guard(const struct replay *replay, const struct trace_step *step) {
+    const struct sass_word guard = replay_word(replay, step->guard);
+    return (struct sass_word){guard.known, (guard.value != 0) != step->instruction.guard.negated};
+}
+
+static bool gather_inputs(const struct replay *replay, const struct trace_step *step,
+                          struct sass_word inputs_out[SASS_INPUTS]) {
+    bool is_likely = false;
+    for (size_t i = 0; i < SASS_INPUTS; i++) {
+        inputs_out[i] = replay_word(replay, step->inputs[i]);
+        is_likely |= replay->facts[step->inputs[i]].is_likely;
+    }
+    return is_likely;
+}
+
+struct partial_address replay_address(const struct replay *replay, const struct trace_step *step) {
+    const struct sass_access *access = &step->instruction.access;
+    struct sass_word in[SASS_INPUTS];
+    const bool is_likely = gather_inputs(replay, step, in);
+    const uint64_t base = (uint64_t)in[TRACE_BASE_HIGH].value << 32 | in[TRACE_BASE].value;
+    const uint64_t uniform = (uint64_t)in[TRACE_UNIFORM_HIGH].value << 32 | in[TRACE_UNIFORM].value;
+    const uint64_t sum = base * access->scale + uniform + (uint64_t)(int64_t)access->offset;
+    const bool has_low = in[TRACE_BASE].known && in[TRACE_UNIFORM].known;
+    const bool may_carry = access->offset || step->inputs[TRACE_UNIFORM];
+    const bool has_high = in[TRACE_BASE_HIGH].known && in[TRACE_UNIFORM_HIGH].known && (has_low || !may_carry);
+    return (struct partial_address){{has_low, (uint32_t)sum},
+                                    access->wide ? (struct sass_word){has_high, (uint32_t)(sum >> 32)} : sass_known(0),
+                                    is_likely};
+}
+
+static void apply_arithmetic(struct solver *solver, const struct trace_step *step) {
+    const struct sass_arithmetic *op = &step->instruction.arithmetic;
+    const struct replay_fact *facts = solver->replay->facts;
+    struct sass_word inputs[SASS_INPUTS], outputs[SASS_OUTPUTS];
+    const bool is_likely = gather_inputs(solver->replay, step, inputs);
+    sass_compute(op, inputs, outputs);
+    for (enum sass_output output = SASS_LOW; output < SASS_OUTPUTS; output++) {
+        const uint32_t result = step->results[output];
+        if (!result)
+            continue;
+        learn(solver, result, outputs[output], (struct replay_fact){.source = FACT_COMPUTED, .is_likely = is_likely});
+        if (outputs[output].known || facts[result].source == FACT_UNKNOWN)
+            continue;
+        const struct replay_fact solved = {0, result, FACT_SOLVED, is_likely || facts[result].is_likely};
+        for (enum sass_input input = SASS_A; input < SASS_IN_P; input++)
+            if (!inputs[input].known)
+                learn(solver, step->inputs[input], sass_solve(op, inputs, input, output, facts[result].word), solved);
+    }
+}
+
+/* Constants never change. Other memory is read only for a value that is wanted and lost, before the fault. */
+static bool may_read(const struct solver *solver, const struct trace_step *step, uint32_t result) {
+    const struct replay *replay = solver->replay;
+    if (step->instruction.access.space == SASS_CONSTANT_BANK)
+        return solver->trace->values.items[result].is_relevant;
+    return solver->trusts_memory && solver->trace->values.items[result].is_wanted &&
+           step < trace_focus(solver->trace) && !replay->overwritten[step - solver->trace->steps.items];
+}
+
+static void apply_load(struct solver *solver, const struct trace_step *step) {
+    const struct sass_access *access = &step->instruction.access;
+    const struct replay *replay = solver->replay;
+    const struct partial_address address = replay_address(replay, step);
+    const struct sass_word guard = replay_guard(replay, step);
+    const bool is_constant = access->space == SASS_CONSTANT_BANK;
+    if (!whole_address(address).known || !access->size || access->extra_predicate || (guard.known && !guard.value))
+        return;
+    for (unsigned part = 0; part < SASS_OUTPUTS; part++) {
+        const uint32_t result = step->results[part], size = access->size < 4 ? access->size : 4;
+        if (!result || replay->facts[result].source != FACT_UNKNOWN || !may_read(solver, step, result))
+            continue;
+        const struct place place = thread_resolve(replay->thread, access, whole_address(address).value + 4 * part);
+        struct sass_word word = thread_load(replay->thread, place, size);
+        if (access->sign_extends && word.value >> (8 * size - 1))
+            word.value |= UINT32_MAX << (8 * size - 1);
+        learn(solver, result, word,
+              (struct replay_fact){.source = FACT_COMPUTED, .is_likely = address.is_likely || !is_constant});
+    }
+}
+
+static void copy_fact(struct solver *solver, uint32_t to, uint32_t from, bool guard_is_likely) {
+    const bool is_likely = guard_is_likely || solver->replay->facts[from].is_likely;
+    learn(solver, to, replay_word(solver->replay, from), (struct replay_fact){0, from, FACT_COPIED, is_likely});
+}
+
+static void apply_guard(struct solver *solver, const struct trace_step *step) {
+    const struct sass_word guard = replay_guard(solver->replay, step);
+    const bool is_likely = solver->replay->facts[step->guard].is_likely;
+    for (uint32_t i = step->first_write; guard.known && i < step->end_write; i++) {
+        const struct trace_value *value = &solver->trace->values.items[i];
+        const uint32_t same = guard.value ? value->chosen : value->previous;
+        if (value->origin == VALUE_CHOICE && !solver->trace->values.items[same].is_pending) {
+            copy_fact(solver, i, same, is_likely);
+            copy_fact(solver, same, i, is_likely);
+        }
+    }
+}
+
+static void apply(struct solver *solver, const struct trace_step *step) {
+    if (step->instruction.class == SASS_ACCESS)
+        apply_load(solver, step);
+    else if (step->instruction.arithmetic.function != SASS_NOT_MODELLED)
+        apply_arithmetic(solver, step);
+    if (step->instruction.guarded)
+        apply_guard(solver, step);
+    solver->replay->work++;
+}
+
+/* Passes go forward and backward in turn. */
+static void propagate(struct solver *solver) {
+    const size_t count = solver->trace->steps.count;
+    solver->progressed = true;
+    for (unsigned pass = 0; pass < MAX_PASSES && solver->progressed; pass++) {
+        solver->progressed = false;
+        for (size_t i = 0; i < count; i++) {
+            const struct trace_step *step = &solver->trace->steps.items[pass % 2 ? count - 1 - i : i];
+            if (step->is_relevant)
+                apply(solver, step);
+        }
+    }
+}
+
+static void learn_dumped(struct solver *solver) {
+    const struct thread_state *thread = solver->replay->thread;
+    for (uint32_t i = 0; i < solver->trace->values.count; i++) {
+        const struct trace_value *value = &solver->trace->values.items[i];
+        const bool is_uniform = (value->location >= SASS_UR && value->location < SASS_P) || value->location >= SASS_UP;
+        const bool is_likely = is_uniform && thread->warp_is_split;
+        if ((i && !value->is_relevant) || solver->replay->facts[i].source != FACT_UNKNOWN)
+            continue;
+        if (value->origin == VALUE_OPERAND)
+            learn(solver, i, thread_operand(thread, value->operand), (struct replay_fact){.source = FACT_GIVEN});
+        else if (value->survives && (!is_likely || solver->trusts_memory))
+            learn(solver, i, thread_register(thread, value->location),
+                  (struct replay_fact){.source = FACT_DUMPED, .is_likely = is_likely});
+    }
+    solver->replay->work += solver->trace->values.count / 8;
+}
+
+/* What the guards say, before any of them is assumed. */
+static enum presence judge_guards(const struct replay *replay) {
+    const struct trace *trace = replay->trace;
+    enum presence presence = trace->may_be_skipped ? PRESENCE_POSSIBLE : PRESENCE_CERTAIN;
+    VEC_EACH (step, &trace->steps) {
+        const struct sass_word required = trace_required_guard(trace, step), guard = replay_guard(replay, step);
+        if (trace->may_be_skipped && step < trace_focus(trace) && step->leg.may_leave && !step->leg.is_loop)
+            presence = PRESENCE_POSSIBLE;
+        if (!required.known || step->instruction.class == SASS_EXIT)
+            continue;
+        if (guard.known && guard.value != required.value)
+            return PRESENCE_SKIPPED;
+        if (step != trace_focus(trace))
+            presence = guard.known ? PRESENCE_PROBABLE : PRESENCE_POSSIBLE;
+        else if (!guard.known || step->instruction.access.extra_predicate)
+            presence = PRESENCE_POSSIBLE;
+        else if (step->instruction.guarded && presence == PRESENCE_POSSIBLE)
+            presence = PRESENCE_PROBABLE;
+    }
+    return presence;
+}
+
+static void assume_guards(struct solver *solver) {
+    solver->progressed = false;
+    VEC_EACH (step, &solver->trace->steps) {
+        struct sass_word required = trace_required_guard(solver->trace, step);
+        required.value ^= step->instruction.guard.negated;
+        if (solver->trace->values.items[step->guard].is_relevant)
+            learn(solver, step->guard, required, (struct replay_fact){.source = FACT_ASSUMED});
+    }
+    if (solver->progressed)
+        propagate(solver);
+}
+
+static bool may_overwrite(const struct replay *replay, const struct trace_step *store, struct place read,
+                          uint32_t size) {
+    const struct sass_access *access = &store->instruction.access;
+    const struct sass_word guard = replay_guard(replay, store);
+    if (!(store->leg.effects.stores & sass_overlapping_spaces(read.space)))
+        return false;
+    if (store->instruction.class != SASS_ACCESS || access->op == SASS_READ)
+        return true;
+    const struct opt_u64 address = whole_address(replay_address(replay, store));
+    if (guard.known && !guard.value)
+        return false;
+    if (!address.known || !access->size)
+        return store != trace_focus(replay->trace);
+    const struct place written = thread_resolve(replay->thread, access, address.value);
+    return written.space == read.space &&
+           (written.address - read.address < size || read.address - written.address < access->size);
+}
+
+static bool was_read_again(const struct replay *replay, const struct trace_step *step) {
+    if (step->instruction.class != SASS_ACCESS || step->instruction.access.space == SASS_CONSTANT_BANK)
+        return false;
+    for (size_t part = 0; part < SASS_OUTPUTS; part++)
+        if (replay->facts[step->results[part]].source == FACT_COMPUTED)
+            return true;
+    return false;
+}
+
+/* Whether a load that was read again has a store after it that may have gone to the same place. */
+static bool find_overwritten_loads(struct replay *replay) {
+    const struct trace *trace = replay->trace;
+    bool found = false;
+    VEC_EACH (load, &trace->steps) {
+        if (!was_read_again(replay, load))
+            continue;
+        const struct sass_access *access = &load->instruction.access;
+        const struct place read = thread_resolve(replay->thread, access, whole_address(replay_address(replay, load)).value);
+        for (const struct trace_step *store = load + 1; store <= VEC_LAST(&trace->steps); store++)
+            if (may_overwrite(replay, store, read, access->size))
+                found = replay->overwritten[load - trace->steps.items] = true;
+        replay->work += trace->steps.count / 8;
+    }
+    return found;
+}
+
+/* Fails if what was read again turns out not to hold. */
+static bool attempt(struct replay *replay, bool trusts_memory) {
+    struct solver solver = {replay, replay->trace};
+    memset(replay->facts, 0, replay->trace->values.count * sizeof *replay->facts);
+    learn_dumped(&solver);
+    propagate(&solver);
+    replay->contradicts = solver.conflict;
+    replay->presence = solver.conflict ? PRESENCE_SKIPPED : judge_guards(replay);
+    if (replay->presence == PRESENCE_SKIPPED)
+        return true;
+    if (trusts_memory) {
+        solver.trusts_memory = true;
+        learn_dumped(&solver);
+        propagate(&solver);
+        replay->presence = judge_guards(replay);
+    }
+    if (replay->presence != PRESENCE_SKIPPED)
+        assume_guards(&solver);
+    if (solver.conflict)
+        replay->presence = PRESENCE_SKIPPED;
+    return !solver.likely_conflict && !find_overwritten_loads(replay);
+}
+
+void replay_run(struct replay *replay, const struct thread_state *thread) {
+    replay->thread = thread;
+    memset(replay->overwritten, 0, replay->trace->steps.count * sizeof *replay->overwritten);
+    for (unsigned i = 0; i < MAX_ATTEMPTS; i++)
+        if (attempt(replay, true))
+            return;
+    memset(replay->overwritten, true, replay->trace->steps.count * sizeof *replay->overwritten);
+    attempt(replay, false);
+}
+
+/* The one input that a result takes over unchanged, the others being the number 0; or 0. */
+static uint32_t copied_input(const struct replay *replay, const struct trace_step *step, enum sass_output output) {
+    const struct sass_arithmetic *op = &step->instruction.arithmetic;
+    const struct sass_word choice = replay_word(replay, step->inputs[SASS_IN_P]);
+    if (output > SASS_HIGH)
+        return 0;
+    if (op->function == SASS_MOV)
+        return step->inputs[SASS_B + output];
+    if (op->function == SASS_SEL && choice.known)
+        return step->inputs[((choice.value != 0) != op->inputs[SASS_IN_P].negated ? SASS_A : SASS_B) + output];
+    if (op->function == SASS_IMAD && !op->extended && !op->inputs[SASS_C].negated &&
+        (!step->inputs[SASS_A] || !step->inputs[SASS_B]))
+        return step->inputs[SASS_C];
+    return 0;
+}
+
+uint32_t replay_original(const struct replay *replay, uint32_t value) {
+    for (;;) {
+        const struct trace_value *copy = &replay->trace->values.items[value];
+        uint32_t original = 0;
+        if (copy->origin == VALUE_CHOICE) {
+            const struct sass_word guard = replay_guard(replay, &replay->trace->steps.items[copy->step]);
+            original = !guard.known ? 0 : guard.value ? copy->chosen : copy->previous;
+        } else if (copy->origin == VALUE_RESULT) {
+            original = copied_input(replay, &replay->trace->steps.items[copy->step], (enum sass_output)copy->part);
+        }
+        if (!original)
+            return value;
+        value = original;
+    }
+}

@@ -1,0 +1,11 @@
+/* What a failed assert said: from the driver's record in a dump with memory, else from the constants in the code. */
+#ifndef GPUCRASH_ANALYZER_ASSERT_TEXT_H
+#define GPUCRASH_ANALYZER_ASSERT_TEXT_H
+
+#include "analyzer/address/program.h"
+#include "analyzer/fault.h"
+
+/* Sets the message and what it names. Code with no line table gets the assert's own file and line as a frame. */
+void assert_text_find(struct program *program, const struct fault *fault, struct incident *incident);
+
+#endif

@@ -2,8 +2,12 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "analyzer/logs/address.h"
+#include "analyzer/witnesses.h"
 #include "model/identity.h"
+
+/* Each look-up passes over all the allocations. */
+enum { MAX_LOOKUPS = 100 };
 
 /* Returns whether the pair is new. */
 static bool see(struct arena *arena, struct map *seen, const char *first, const char *second) {
@@ -34,31 +38,50 @@ static void take_time(struct run *whole, const struct run *part) {
     }
 }
 
-static void name_array(struct arena *arena, struct incident *incident, const struct allocation_table *allocations) {
-    const struct derivation *derivation = incident_derivation(incident, "address");
-    if (incident->allocation.label || !incident->address.known ||
-        (derivation && derivation->certainty != CERTAINTY_EXACT))
-        return;
+struct testimonies VEC(struct incidents);
+
+/* In pairs, so that the ranks of a large job cost n log n. */
+static struct incidents join_all(struct arena *arena, const struct testimonies *all) {
+    for (size_t stride = 1; stride < all->count; stride *= 2)
+        for (size_t i = 0; i + stride < all->count; i += 2 * stride)
+            witnesses_join(arena, &all->items[i], &all->items[i + stride]);
+    return all->count ? all->items[0] : (struct incidents){0};
+}
+
+/* A dump that was explained before its labels came may know the pointer that its address was computed from. */
+static void name_by_pointer(struct incident *incident, const struct allocation_table *allocations) {
     struct allocation_match *match = &incident->allocation;
-    const bool has_base = allocation_match_is_blamed(match) && match->base.known;
-    const struct allocation *found = allocation_table_find(allocations, incident->origin.pid.value,
-                                                           has_base ? match->base.value : incident->address.value);
-    if (!found || !found->label)
+    const struct allocation *found = allocation_table_find(allocations, incident->origin.pid.value, match->base.value);
+    if (!match->base.known || !found || found->freed_order || found->base != match->base.value)
         return;
-    if (!has_base) {
-        *match = allocation_describe(found, MATCH_CONTAINS, incident->address);
-    } else if (found->base == match->base.value) {
-        match->label = found->label;
-        match->noun = found->noun;
-    } else {
-        return;
+    struct allocation_match named = allocation_describe(found, MATCH_POINTER, incident->address);
+    named.index = match->index;
+    named.element_size = match->element_size;
+    named.argument = match->argument;
+    *match = named;
+}
+
+static void name_arrays(struct arena *arena, const struct incidents *incidents,
+                        const struct allocation_table *allocations) {
+    size_t lookups = 0;
+    VEC_EACH (incident, incidents) {
+        if (!combine_could_name_array(incident) || lookups++ >= MAX_LOOKUPS)
+            continue;
+        if (incident->allocation.match == MATCH_POINTER)
+            name_by_pointer(incident, allocations);
+        else
+            address_look_up(arena, allocations, incident);
     }
-    incident_derive(arena, incident, "allocation.label", CERTAINTY_LIKELY, "from labels that were stored later");
+}
+
+bool combine_could_name_array(const struct incident *incident) {
+    return !incident->allocation.label && (incident->address.known || incident->allocation.base.known);
 }
 
 struct run combine_runs(struct arena *arena, struct runs *parts, const struct allocation_table *allocations) {
     struct run whole = {.id = parts->items[0].id, .name = parts->items[0].name};
     struct map tags = {0}, inputs = {0};
+    struct testimonies testimonies = {0};
     order_by_inputs(parts);
     VEC_EACH (part, parts) {
         take_time(&whole, part);
@@ -71,14 +94,14 @@ struct run combine_runs(struct arena *arena, struct runs *parts, const struct al
                 VEC_PUSH(arena, &whole.inputs, *input);
         if (part->inputs.count && whole.inputs.count == known_inputs)
             continue;
-        VEC_EACH (incident, &part->incidents)
-            VEC_PUSH(arena, &whole.incidents, *incident);
+        if (part->incidents.count)
+            VEC_PUSH(arena, &testimonies, part->incidents);
         VEC_EACH (warning, &part->warnings)
             run_warn(arena, &whole, warning->input, "%s", warning->message);
     }
-    VEC_EACH (incident, &whole.incidents) {
-        name_array(arena, incident, allocations);
+    whole.incidents = join_all(arena, &testimonies);
+    name_arrays(arena, &whole.incidents, allocations);
+    VEC_EACH (incident, &whole.incidents)
         incident->signature = incident_signature(arena, incident, run_tag(&whole, "test"));
-    }
     return whole;
 }

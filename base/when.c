@@ -53,7 +53,7 @@ struct unit {
 static const struct unit units[] = {
     {" s sec secs second seconds ", .seconds = 1},
     {" m min mins minute minutes ", .seconds = 60},
-    {" h hr hrs hour hours ", .seconds = 3600},
+    {" h hr hrs hour hours ", .seconds = SECONDS_PER_HOUR},
     {" d day days ", .days = 1},
     {" w week weeks ", .days = 7},
     {" mo month months ", .months = 1},
@@ -181,10 +181,10 @@ struct timestamp_text when_format_age(int64_t time, int64_t now) {
         return when_format_day(time);
     if (days > 1)
         snprintf(result.text, sizeof result.text, "%d days ago", (int)days);
-    else if (age >= 3600 && days == 1)
+    else if (age >= SECONDS_PER_HOUR && days == 1)
         return (struct timestamp_text){"yesterday"};
-    else if (age >= 3600)
-        snprintf(result.text, sizeof result.text, "%d h ago", (int)(age / 3600));
+    else if (age >= SECONDS_PER_HOUR)
+        snprintf(result.text, sizeof result.text, "%d h ago", (int)(age / SECONDS_PER_HOUR));
     else if (age >= 60)
         snprintf(result.text, sizeof result.text, "%d min ago", (int)(age / 60));
     return result;

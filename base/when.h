@@ -24,6 +24,6 @@ struct timestamp_text when_format_age(int64_t time, int64_t now);
 int64_t when_now(void);
 int64_t when_now_micros(void);
 
-enum { MICROS_PER_SECOND = 1000000, SECONDS_PER_DAY = 86400 };
+enum { MICROS_PER_SECOND = 1000000, SECONDS_PER_HOUR = 3600, SECONDS_PER_DAY = 86400 };
 
 #endif

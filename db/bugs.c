@@ -124,17 +124,15 @@ struct strings bugs_find(struct database *database, struct arena *arena, const c
     return found;
 }
 
-struct bug_runs bugs_runs(struct database *database, struct arena *arena, const char *signature, struct opt_i64 until,
-                          int limit) {
+struct bug_runs bugs_runs(struct database *database, struct arena *arena, const char *signature, int limit) {
     struct bug_runs runs = {0};
     struct map seen = {0};
     struct sql row = sql_with_text(database,
                                    "SELECT id, hash, name, s.time, host, (SELECT sum(count) FROM stored_incidents i"
                                    "  WHERE i.run = s.run AND i.signature = ?1)"
                                    " FROM stored_sightings s CROSS JOIN stored_runs r ON r.id = s.run"
-                                   " WHERE signature = ?1 AND s.time < ?2 ORDER BY s.time DESC, hash, position, number",
+                                   " WHERE signature = ?1 ORDER BY s.time DESC, hash, position, number",
                                    signature);
-    sql_bind_int(&row, end_of(until));
     while (runs.count < (size_t)limit && sql_next(&row)) {
         const int64_t id = sql_int(&row);
         if ((*map_insert(arena, &seen, &id, sizeof id))++)

@@ -19,8 +19,7 @@ struct bug bugs_get(struct database *database, struct arena *arena, const char *
 struct strings bugs_find(struct database *database, struct arena *arena, const char *prefix, size_t limit);
 
 /* The latest first. */
-struct bug_runs bugs_runs(struct database *database, struct arena *arena, const char *signature, struct opt_i64 until,
-                          int limit);
+struct bug_runs bugs_runs(struct database *database, struct arena *arena, const char *signature, int limit);
 
 struct signed_decision {
     const char *signature;

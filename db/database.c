@@ -79,6 +79,10 @@ bool database_commit(struct database *database, struct error *error) {
     return false;
 }
 
+void database_shrink(struct database *database) {
+    sqlite3_exec(database->connection, "VACUUM", NULL, NULL, NULL);
+}
+
 void database_let_others_in(void) {
     sqlite3_sleep(3 * POLL_MS);
 }

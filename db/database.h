@@ -39,6 +39,10 @@ bool database_commit(struct database *database, struct error *error);
 /* Pauses for long enough that a waiting process gets its turn: for use between the transactions of a long job. */
 void database_let_others_in(void);
 
+/* Gives unused pages back to the file system, between transactions. It takes a copy's worth of disk, and is left
+ * undone where that is lacking. */
+void database_shrink(struct database *database);
+
 /* Runs statements that have no parameters. */
 void database_execute(struct database *database, const char *script);
 /* Records a failure, unless there is one already: SQLite's latest, or a reason of ours. */

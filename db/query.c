@@ -44,11 +44,18 @@ static struct sighting read_sighting(struct sql *row) {
     return sighting;
 }
 
+static bool passes_status_filter(const struct query *query, enum bug_status status) {
+    return !query->statuses || (query->statuses >> status & 1);
+}
+
 static size_t bug_number(struct scan *scan, const char *signature) {
     size_t *number = map_insert(scan->arena, &scan->bug_numbers, signature, strlen(signature));
     if (!*number) {
         VEC_PUSH(scan->arena, &scan->bugs, bugs_get(scan->database, scan->arena, signature, scan->query->window));
         *number = scan->bugs.count;
+        const enum bug_status status = VEC_LAST(&scan->bugs)->status;
+        scan->answer.bugs += passes_status_filter(scan->query, status);
+        scan->answer.bugs_by_status[status] += passes_status_filter(scan->query, status);
     }
     return *number - 1;
 }
@@ -94,7 +101,7 @@ static void count_run(const struct scan *scan, const struct sighting *sighting, 
 
 static void add_sighting(struct scan *scan, const struct sighting *sighting) {
     const size_t bug = bug_number(scan, sighting->signature);
-    if (scan->query->statuses && !(scan->query->statuses >> scan->bugs.items[bug].status & 1))
+    if (!passes_status_filter(scan->query, scan->bugs.items[bug].status))
         return;
     const size_t number = group_of(scan, sighting), pair[] = {number, bug};
     struct group *group = &scan->answer.groups.items[number];

@@ -15,7 +15,7 @@ struct query {
     unsigned statuses;                     /* a bit for each enum bug_status */
     enum grouping grouping;
     const char *tag_key;
-    size_t max_steps; /* of the timeline; at least 1 */
+    size_t max_steps; /* of the timeline: 1 to TIMELINE_MAX_STEPS */
     size_t limit;     /* on the groups; 0 for none */
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/when.h"
 
-enum { FEWEST_DAYS = 14, MOST_DAYS = 84, SECONDS_PER_HOUR = 3600 };
+enum { FEWEST_DAYS = 14, MOST_DAYS = 84 };
 
 static int64_t divide_up(int64_t amount, int64_t parts) {
     return (amount + parts - 1) / parts;
@@ -18,6 +18,7 @@ static struct timeline with_steps(struct arena *arena, size_t steps) {
 static struct timeline in_hours(struct arena *arena, int64_t first, int64_t last, int64_t max_steps) {
     const int64_t hours = divide_up(last + 1 - first, SECONDS_PER_HOUR), step = divide_up(hours, max_steps);
     struct timeline timeline = with_steps(arena, (size_t)divide_up(hours, step));
+    timeline.in_hours = true;
     for (size_t i = 0; i <= timeline.steps; i++)
         timeline.edges[i] = first + (int64_t)i * step * SECONDS_PER_HOUR;
     return timeline;

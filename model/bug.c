@@ -19,3 +19,15 @@ const struct vocabulary novelty_words = {novelties, COUNT_OF(novelties)};
 const struct vocabulary action_words = {actions, COUNT_OF(actions)};
 const struct vocabulary trend_words = {trends, COUNT_OF(trends)};
 const struct vocabulary grouping_words = {groupings, COUNT_OF(groupings)};
+
+bool novelty_is_news(enum novelty novelty) {
+    return novelty == NOVELTY_NEW || novelty == NOVELTY_REGRESSED;
+}
+
+uint64_t counts_greatest(const uint64_t *counts, size_t steps) {
+    uint64_t greatest = 1;
+    for (size_t step = 0; step < steps; step++)
+        if (counts[step] > greatest)
+            greatest = counts[step];
+    return greatest;
+}

@@ -6,6 +6,7 @@
 
 /* In the order in which they need attention. */
 enum bug_status { BUG_NEW, BUG_REGRESSED, BUG_ONGOING, BUG_QUIET, BUG_RESOLVED, BUG_IGNORED };
+enum { BUG_STATUS_COUNT = BUG_IGNORED + 1 };
 /* What a stored run meant for one of its bugs. */
 enum novelty { NOVELTY_NEW, NOVELTY_REGRESSED, NOVELTY_KNOWN, NOVELTY_IGNORED };
 enum action { ACTION_REOPEN, ACTION_RESOLVE, ACTION_IGNORE };
@@ -13,6 +14,9 @@ enum trend { TREND_NONE, TREND_WORSE, TREND_BETTER };
 enum grouping { BY_BUG, BY_DAY, BY_HOST, BY_DEVICE, BY_KIND, BY_TAG };
 
 extern const struct vocabulary bug_status_words, novelty_words, action_words, trend_words, grouping_words;
+
+/* New or regressed: what `--fail-on new` trips on. */
+bool novelty_is_news(enum novelty novelty);
 
 /* What someone decided about a bug. The latest decision holds. */
 struct decision {
@@ -48,12 +52,18 @@ struct group {
     const char *follows_gpu; /* the GPU that it follows, rather than a line; may be null */
 };
 
+enum { TIMELINE_MAX_STEPS = 100 };
+
 /* A span of time cut into steps. Step i lasts from edges[i] up to edges[i + 1]. */
 struct timeline {
     size_t steps;
+    bool in_hours; /* else in whole local days */
     int64_t *edges;
     uint64_t *all_runs, *failed_runs;
 };
+
+/* The greatest of the counts along a timeline, to scale a chart by; at least 1. */
+uint64_t counts_greatest(const uint64_t *counts, size_t steps);
 
 /* A run in which a bug was seen. */
 struct bug_run {
@@ -74,7 +84,13 @@ struct answer {
     struct VEC(struct group) groups;
     uint64_t groups_left_out;
     uint64_t all_runs, failed_runs;
+    uint64_t bugs, bugs_by_status[BUG_STATUS_COUNT];
     struct timeline timeline;
+};
+
+struct bug_history {
+    struct answer answer; /* has one group, whose bug has an example */
+    struct bug_runs runs;
 };
 
 /* One bug of the runs that a command stored. */

@@ -59,14 +59,20 @@ static void put_item(struct arena *arena, FILE *stream, const char *name, const 
     fprintf(stream, "- **%s:** %s\n", name, markup_for_markdown(arena, text));
 }
 
+static void put_items(struct arena *arena, FILE *stream, const char *name, struct strings texts) {
+    for (size_t i = 0; i < texts.count && i < MAX_LIST_ITEMS; i++)
+        put_item(arena, stream, name, texts.items[i]);
+}
+
 static void put_incident(struct arena *arena, FILE *stream, const struct incident *incident) {
     fprintf(stream, "### %s\n\n", markup_for_markdown(arena, wording_headline(arena, incident)));
     put_location(arena, stream, incident);
+    put_items(arena, stream, "one of", wording_candidates(arena, incident));
+    put_items(arena, stream, "threads", wording_thread_groups(arena, incident));
     const struct facts facts = wording_facts(arena, incident);
     VEC_EACH (fact, &facts)
         put_item(arena, stream, *fact->name ? fact->name : "and", fact->text);
-    for (size_t i = 0; i < incident->notes.count && i < MAX_LIST_ITEMS; i++)
-        put_item(arena, stream, "note", incident->notes.items[i]);
+    put_items(arena, stream, "note", incident->notes);
     if (incident->signature)
         put_item(arena, stream, "signature", incident->signature);
     fputc('\n', stream);

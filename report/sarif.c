@@ -33,6 +33,15 @@ static const char *const rule_descriptions[] = {
     [KIND_HARDWARE] = "The GPU or its driver failed",
 };
 
+struct sarif_result {
+    const struct incident *incident;
+    const char *input;  /* stands in for the location where no line of the user's is known; may be null */
+    const char *status; /* of its bug; may be null */
+    uint64_t count;
+};
+
+struct sarif_results VEC(struct sarif_result);
+
 struct sarif {
     struct arena *arena;
     struct json_writer json;
@@ -109,8 +118,11 @@ static void put_location(struct sarif *sarif, const char *key, const struct site
 static struct site anchor_of(const struct sarif_result *result, const char **remark_out) {
     const struct incident *incident = result->incident;
     *remark_out = NULL;
-    if (incident->location.file)
+    if (incident->location.file) {
+        if (incident_is_likely(incident, "location") || incident_is_likely(incident, "location.line"))
+            *remark_out = "this line is likely, not certain";
         return incident->location;
+    }
     if (incident->launched_at.file) {
         *remark_out = "this line launched the kernel; no line of the kernel is known";
         return incident->launched_at;
@@ -142,16 +154,22 @@ static void put_stack(struct sarif *sarif, const char *title, const struct frame
     json_close_object(&sarif->json);
 }
 
+static void append_lines(struct arena *arena, struct strbuf *message, const char *name, struct strings texts) {
+    VEC_EACH (text, &texts)
+        append_line(arena, message, name, *text);
+}
+
 static const char *message_of(struct arena *arena, const struct incident *incident, const char *remark) {
     struct strbuf message = {0};
     append_text(arena, &message, wording_headline(arena, incident));
     if (remark)
         append_line(arena, &message, "note", remark);
+    append_lines(arena, &message, "one of", wording_candidates(arena, incident));
+    append_lines(arena, &message, "threads", wording_thread_groups(arena, incident));
     const struct facts facts = wording_facts(arena, incident);
     VEC_EACH (fact, &facts)
         append_line(arena, &message, fact->name, fact->text);
-    VEC_EACH (note, &incident->notes)
-        append_line(arena, &message, "note", *note);
+    append_lines(arena, &message, "note", incident->notes);
     VEC_EACH (advice, &incident->advice) {
         append_line(arena, &message, "help", advice->text);
         if (advice->command)
@@ -218,7 +236,7 @@ static void put_tool(struct sarif *sarif) {
     json_close_object(json);
 }
 
-void sarif_report(struct arena *arena, FILE *stream, const struct sarif_results *results) {
+static void write_log(struct arena *arena, FILE *stream, const struct sarif_results *results) {
     char folder[PATH_MAX];
     struct sarif sarif = {.arena = arena, .json = {.stream = stream}};
     if (getcwd(folder, sizeof folder))
@@ -244,5 +262,27 @@ void sarif_report_run(struct arena *arena, FILE *stream, const struct run *run) 
     const char *input = run->inputs.count ? run->inputs.items[0].path : NULL;
     VEC_EACH (incident, &run->incidents)
         VEC_PUSH(arena, &results, (struct sarif_result){incident, input, NULL, incident->count});
-    sarif_report(arena, stream, &results);
+    write_log(arena, stream, &results);
+}
+
+/* GitHub takes no notice of SARIF's suppressions, so an ignored bug is left out. */
+static void add_bug(struct arena *arena, struct sarif_results *results, const struct bug *bug, const char *status,
+                    uint64_t count) {
+    if (bug->example && bug->status != BUG_IGNORED)
+        VEC_PUSH(arena, results, (struct sarif_result){bug->example, bug->example_input, status, count});
+}
+
+void sarif_report_intake(struct arena *arena, FILE *stream, const struct intake *intake) {
+    struct sarif_results results = {0};
+    VEC_EACH (arrival, &intake->arrivals)
+        add_bug(arena, &results, &arrival->bug, word_for(&novelty_words, arrival->novelty), arrival->count);
+    write_log(arena, stream, &results);
+}
+
+void sarif_report_answer(struct arena *arena, FILE *stream, const struct answer *answer) {
+    struct sarif_results results = {0};
+    VEC_EACH (group, &answer->groups)
+        if (group->bug.status != BUG_RESOLVED)
+            add_bug(arena, &results, &group->bug, word_for(&bug_status_words, group->bug.status), group->count);
+    write_log(arena, stream, &results);
 }

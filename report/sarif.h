@@ -5,18 +5,12 @@
 
 #include <stdio.h>
 
+#include "model/bug.h"
 #include "model/run.h"
 
-struct sarif_result {
-    const struct incident *incident;
-    const char *input;  /* stands in for the location where no line of the user's is known; may be null */
-    const char *status; /* of its bug; may be null */
-    uint64_t count;
-};
-
-struct sarif_results VEC(struct sarif_result);
-
-void sarif_report(struct arena *arena, FILE *stream, const struct sarif_results *results);
 void sarif_report_run(struct arena *arena, FILE *stream, const struct run *run);
+/* These two give a result for each bug that has an example and is not ignored; the second leaves out resolved ones. */
+void sarif_report_intake(struct arena *arena, FILE *stream, const struct intake *intake);
+void sarif_report_answer(struct arena *arena, FILE *stream, const struct answer *answer);
 
 #endif

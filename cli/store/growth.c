@@ -9,10 +9,11 @@
 enum { CHUNK_SIZE = 64 * 1024 };
 
 const char *growth_lineage(struct arena *arena, const struct run *run) {
-    if (run->name)
-        return NULL;
-    /* The identity of the run without its content. The paths go in as tags, which count even with a stated time. */
+
+    /* The identity of the run without its content. The name and the paths go in as tags, so that all of it counts. */
     struct run outline = {.time = run->time, .time_was_stated = run->time_was_stated};
+    if (run->name)
+        VEC_PUSH(arena, &outline.tags, (struct tag){"=", run->name});
     VEC_EACH (tag, &run->tags)
         VEC_PUSH(arena, &outline.tags, *tag);
     VEC_EACH (input, &run->inputs) {

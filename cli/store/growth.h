@@ -4,8 +4,7 @@
 
 #include "model/run.h"
 
-/* What a run without a name shares with its earlier selves: its paths, tags and stated time. Null for a run with a
- * name, whose earlier selves are among its parts, and for one that was read from a stream. */
+/* What a run shares with its earlier selves: its name, paths, tags and stated time. Null if it read a stream. */
 const char *growth_lineage(struct arena *arena, const struct run *run);
 /* Whether `later` read all that `earlier` did, and more of at least one file. Reads the start of those files again. */
 bool growth_replaces(const struct run *later, const struct run *earlier);

@@ -19,6 +19,7 @@ struct ingest {
     struct intake *intake;
     struct progress progress;
     struct strings witnesses; /* of the named run */
+    struct input *stream;     /* the first of them that is one; may be null */
 };
 
 static void skip(struct ingest *ingest, const char *message) {
@@ -78,10 +79,8 @@ static void complete_report(struct arena *arena, struct run *run, const struct i
         const struct opt_i64 time = incident->origin.time;
         if (!has_time && time.known && (!run->time.known || time.value < run->time.value))
             run->time = time;
-        const char *signature = incident_signature(arena, incident, run_tag(run, "test"));
-        if (is_described || !incident->signature ||
-            strncmp(incident->signature, signature, strcspn(signature, ":") + 1) != 0)
-            incident->signature = signature;
+        if (is_described || !text_starts_with(incident->signature, SIGNATURE_VERSION))
+            incident->signature = incident_signature(arena, incident, run_tag(run, "test"));
     }
     if (!run->time.known)
         run->time = file->modified;
@@ -109,16 +108,25 @@ static bool take_reports(struct ingest *ingest, struct arena *arena, struct inpu
 static bool take_database(struct ingest *ingest, const struct found_file *file, struct input *input,
                           struct error *error) {
     input_close(input);
-    if (!file->is_regular)
+    if (file->type == FOUND_STREAM)
         return FAIL(error, "%s: a database must be a file, not a stream", file->path);
     if (describes_anything(ingest->description))
         return FAIL(error, "%s: a database is merged as it is; leave out --run, --tag and --time", file->path);
     return merge_database(ingest->session, file->path, &ingest->progress, error);
 }
 
-static bool take_evidence(struct ingest *ingest, struct arena *arena, const char *path, struct error *error) {
+/* `opened` may be null. */
+static bool explain_paths(const struct ingest *ingest, struct arena *arena, const struct strings *paths,
+                          struct input *opened, struct run *run, struct error *error) {
+    struct explain_options options = *ingest->analysis;
+    options.opened = opened;
+    return explain(arena, &options, paths, run, error);
+}
+
+static bool take_evidence(struct ingest *ingest, struct arena *arena, const char *path, struct input *opened,
+                          struct error *error) {
     struct run run = described(ingest, arena, (struct run){0});
-    if (!explain(arena, ingest->analysis, &(struct strings){&path, 1, 1}, &run, error))
+    if (!explain_paths(ingest, arena, &(struct strings){&path, 1, 1}, opened, &run, error))
         return false;
     put_run(ingest, arena, &run);
     return true;
@@ -131,23 +139,31 @@ static bool is_background(enum input_format format) {
 }
 
 static bool take_file(struct ingest *ingest, struct arena *arena, const struct found_file *file, struct error *error) {
-    if (file->problem)
+    if (file->type == FOUND_PROBLEM)
         return FAIL(error, "%s: %s", file->path, file->problem);
     if (!file->is_small)
         session_unlock(ingest->session);
-    struct input *input = file->is_regular ? input_open(arena, file->path, NULL, error) : NULL;
-    if (file->is_regular && !input)
-        return false;
-    if (input && input->format == FORMAT_DATABASE)
-        return take_database(ingest, file, input, error);
-    if (input && input->format == FORMAT_REPORT)
-        return take_reports(ingest, arena, input, error);
+    /* A stream can be opened only once, so one that may turn out a witness stays open. `explain` takes one such. */
+    const bool waits = ingest->description->name && file->type == FOUND_STREAM;
+    struct input *input = NULL;
+    if (file->type != FOUND_RECORDING && !(waits && ingest->stream)) {
+        input = input_open(waits ? ingest->call->arena : arena, file->path, file->is_small ? NULL : ingest->call->err,
+                           error);
+        if (!input)
+            return false;
+        if (input->format == FORMAT_DATABASE)
+            return take_database(ingest, file, input, error);
+        if (input->format == FORMAT_REPORT)
+            return take_reports(ingest, arena, input, error);
+    }
+    if (waits && input)
+        ingest->stream = input;
     if (ingest->description->name)
         VEC_PUSH(ingest->call->arena, &ingest->witnesses, file->path);
     else if (input && is_background(input->format) && !file->was_named)
         ingest->intake->passed_over++;
     else
-        return take_evidence(ingest, arena, file->path, error);
+        return take_evidence(ingest, arena, file->path, input, error);
     return true;
 }
 
@@ -196,7 +212,7 @@ static bool take_witnesses(struct ingest *ingest, struct error *error) {
     struct arena *arena = arena_create();
     struct run run = described(ingest, arena, (struct run){.allocations = known_allocations(ingest, arena)});
     const struct allocation_table known = run.allocations;
-    const bool explained = explain(arena, ingest->analysis, &ingest->witnesses, &run, error);
+    const bool explained = explain_paths(ingest, arena, &ingest->witnesses, ingest->stream, &run, error);
     if (explained) {
         keep_own_allocations(&run.allocations, known.all.count, known.frees);
         put_run(ingest, arena, &run);
@@ -222,12 +238,12 @@ static bool skip_bad_witnesses(struct ingest *ingest) {
     return found;
 }
 
-static void take_named_run(struct ingest *ingest, bool has_stream) {
+static void take_named_run(struct ingest *ingest) {
     struct error error;
     progress_clear(&ingest->progress);
     if (take_witnesses(ingest, &error))
         return;
-    if (has_stream || !skip_bad_witnesses(ingest) || (ingest->witnesses.count && !take_witnesses(ingest, &error)))
+    if (ingest->stream || !skip_bad_witnesses(ingest) || (ingest->witnesses.count && !take_witnesses(ingest, &error)))
         skip(ingest, error.message);
 }
 
@@ -235,17 +251,17 @@ void ingest_operands(const struct invocation *call, struct session *session, con
                      const struct run *description, struct intake *intake) {
     struct ingest ingest = {call, session, analysis, description, intake, progress_start(call->err)};
     const struct found_files files = walk(call->arena, &call->operands, session->database->path);
-    bool has_stream = false;
+
     for (size_t i = 0; i < files.count && !session->database->failed; i++) {
         struct arena *arena = arena_create();
         struct error error;
         progress_update(&ingest.progress, "ingesting", i, files.count);
         if (!take_file(&ingest, arena, &files.items[i], &error))
             skip(&ingest, error.message);
-        has_stream |= !files.items[i].problem && !files.items[i].is_regular;
+
         arena_destroy(arena);
     }
     if (ingest.witnesses.count && !session->database->failed)
-        take_named_run(&ingest, has_stream);
+        take_named_run(&ingest);
     progress_clear(&ingest.progress);
 }

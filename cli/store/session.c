@@ -18,6 +18,7 @@ enum run_fate { RUN_DROPPED, RUN_UNCHANGED, RUN_UPDATED, RUN_ADDED };
 struct touched_run {
     const char *hash;
     enum run_fate fate;
+    bool is_stale;
 };
 
 /* How a bug stood before the session stored anything of it. */
@@ -36,20 +37,6 @@ void session_lock(struct session *session) {
         return;
     database_begin_writing(session->database);
     session->locked_at = known_i64(when_now_micros());
-}
-
-void session_unlock(struct session *session) {
-    struct error reported_at_the_end;
-    if (session->locked_at.known)
-        database_commit(session->database, &reported_at_the_end);
-    session->locked_at.known = false;
-}
-
-static void unlock_if_due(struct session *session) {
-    if (when_now_micros() - session->locked_at.value < LONGEST_LOCK_MICROS)
-        return;
-    session_unlock(session);
-    database_let_others_in();
 }
 
 static void touch_run(struct session *session, const char *hash, enum run_fate fate) {
@@ -88,6 +75,38 @@ static void rebuild(struct session *session, struct arena *arena, const char *ru
     put_entry(session, arena, &entry);
 }
 
+static void rebuild_stale_runs(struct session *session) {
+    VEC_EACH (number, &session->stale_runs) {
+        struct arena *arena = arena_create();
+        rebuild(session, arena, session->runs.items[*number].hash);
+        session->runs.items[*number].is_stale = false;
+        arena_destroy(arena);
+    }
+    session->stale_runs.count = 0;
+}
+
+static void mark_stale(struct session *session, const char *hash) {
+    const size_t number = *map_insert(session->arena, &session->run_numbers, hash, strlen(hash)) - 1;
+    if (!session->runs.items[number].is_stale)
+        VEC_PUSH(session->arena, &session->stale_runs, number);
+    session->runs.items[number].is_stale = true;
+}
+
+void session_unlock(struct session *session) {
+    struct error reported_at_the_end;
+    rebuild_stale_runs(session);
+    if (session->locked_at.known)
+        database_commit(session->database, &reported_at_the_end);
+    session->locked_at.known = false;
+}
+
+static void unlock_if_due(struct session *session) {
+    if (when_now_micros() - session->locked_at.value < LONGEST_LOCK_MICROS)
+        return;
+    session_unlock(session);
+    database_let_others_in();
+}
+
 /* A part of a named run is known by what would identify the run if it had no name. */
 static const char *part_hash(struct arena *arena, const struct run *run) {
     if (!run->name)
@@ -98,18 +117,35 @@ static const char *part_hash(struct arena *arena, const struct run *run) {
     return arena_strdup(arena, digest_of(text, strlen(text)).hex);
 }
 
+static uint64_t reports_in(const struct run *run) {
+    uint64_t count = 0;
+    VEC_EACH (incident, &run->incidents)
+        count += incident->count;
+    return count;
+}
+
+/* A witness of a named run may have been stored in other company. That is looked into once a session, as it takes
+ * reading all the run's parts. */
+static struct parts possible_earlier_selves(const struct session *session, struct arena *arena, const struct part *part,
+                                            const struct run *run) {
+    if (run->name && !map_find(&session->run_numbers, run->id, strlen(run->id)))
+        return parts_of_run(session->database, arena, run->id);
+    return part->lineage ? parts_of_lineage(session->database, arena, part->lineage) : (struct parts){0};
+}
+
 /* Finds the parts that `run` has outgrown, and keeps in it what the user had said about them. */
-static struct parts find_outgrown(struct database *database, struct arena *arena, const struct part *part,
+static struct parts find_outgrown(const struct session *session, struct arena *arena, struct part *part,
                                   struct run *run) {
-    const struct parts candidates = run->name       ? parts_of_run(database, arena, run->id)
-                                    : part->lineage ? parts_of_lineage(database, arena, part->lineage)
-                                                    : (struct parts){0};
+    const struct parts candidates = possible_earlier_selves(session, arena, part, run);
     struct parts outgrown = {0};
     VEC_EACH (candidate, &candidates) {
-        const struct run earlier = stored_run_read(database, arena, candidate->report);
+        const struct run earlier = stored_run_read(session->database, arena, candidate->report);
         if (!growth_replaces(run, &earlier))
             continue;
         VEC_PUSH(arena, &outgrown, *candidate);
+        /* Faults that were stored before do not count as coming back. */
+        if (reports_in(&earlier) == reports_in(run))
+            part->stored_micros = candidate->stored_micros;
         VEC_EACH (tag, &earlier.tags)
             if (run->name && !run_tag(run, tag->key))
                 VEC_PUSH(arena, &run->tags, *tag);
@@ -126,7 +162,9 @@ static void index_new_part(struct session *session, struct arena *arena, const s
     VEC_EACH (earlier, outgrown)
         parts_drop(session->database, arena, earlier->hash, earlier->time);
     /* Writing a report repairs bad UTF-8, and the index must hold what a merged copy of it would. */
-    if (run->name || text_contains(part->report, "\\ufffd")) {
+    if (run->name) {
+        mark_stale(session, run->id);
+    } else if (text_contains(part->report, "\\ufffd")) {
         rebuild(session, arena, run->id);
     } else {
         const struct run_entry entry = stored_run_entry(arena, run, part);
@@ -147,21 +185,20 @@ void session_put_run(struct session *session, struct arena *arena, const struct 
                         .stored_micros = when_now_micros(),
                         .allocations = {run.allocations.all.items, run.allocations.all.count}};
     const bool had_run = runs_has(database, run.id);
-    const struct parts outgrown =
-        had_run && !run.name ? (struct parts){0} : find_outgrown(database, arena, &part, &run);
-    part.time = run.time.known ? when_clamp(run.time.value) : part.stored_micros / MICROS_PER_SECOND;
+    const struct parts outgrown = had_run && !run.name ? (struct parts){0} : find_outgrown(session, arena, &part, &run);
+    part.time = run.time.known ? when_clamp(run.time.value) : when_now();
     run.time = known_i64(part.time);
     part.report = stored_run_write(arena, &run);
     const enum part_fate fate = parts_put(database, &part, false);
-    if (fate == PART_ADDED)
-        index_new_part(session, arena, &run, &part, &outgrown);
-    else if (fate == PART_REVISED)
-        rebuild(session, arena, run.id);
     touch_run(session, run.id,
               fate == PART_DROPPED        ? RUN_DROPPED
               : fate == PART_KNOWN        ? RUN_UNCHANGED
               : had_run || outgrown.count ? RUN_UPDATED
                                           : RUN_ADDED);
+    if (fate == PART_ADDED)
+        index_new_part(session, arena, &run, &part, &outgrown);
+    else if (fate == PART_REVISED)
+        mark_stale(session, run.id);
     unlock_if_due(session);
 }
 
@@ -231,6 +268,7 @@ bool session_finish(struct session *session, bool with_examples, struct intake *
                                 [RUN_UNCHANGED] = &intake->unchanged,
                                 [RUN_UPDATED] = &intake->updated,
                                 [RUN_ADDED] = &intake->added};
+    rebuild_stale_runs(session);
     if (!session->locked_at.known)
         database_begin_reading(session->database);
     session->locked_at.known = false;

@@ -16,6 +16,7 @@ struct session {
     struct map run_numbers, bug_numbers;
     struct VEC(struct touched_run) runs;
     struct VEC(struct touched_bug) bugs;
+    struct VEC(size_t) stale_runs; /* named runs are indexed once a transaction, however many parts they gain */
 };
 
 /* Makes the database if need be. The session ends with the arena; what was not committed by then is undone. */

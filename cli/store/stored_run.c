@@ -12,7 +12,7 @@
 const char *stored_run_write(struct arena *arena, const struct run *run) {
     struct strbuf text = {0};
     FILE *stream = memory_stream_open(&text);
-    json_report_run(stream, run);
+    json_report_whole(&(struct json_writer){.stream = stream, .compact = true}, run);
     fclose(stream);
     return strbuf_finish(&text, arena);
 }
@@ -41,9 +41,11 @@ struct run_entry stored_run_entry(struct arena *arena, const struct run *run, co
 static bool renew_signatures(struct database *database, struct arena *arena, struct run *run, bool recompute) {
     bool changed = false;
     VEC_EACH (incident, &run->incidents) {
-        const char *old = incident->signature, *now = incident_signature(arena, incident, run_tag(run, "test"));
-        const bool has_this_version = old && strncmp(old, now, strcspn(now, ":") + 1) == 0;
-        if (text_equal(old, now) || (has_this_version && !recompute))
+        const char *old = incident->signature;
+        if (text_starts_with(old, SIGNATURE_VERSION) && !recompute)
+            continue;
+        const char *now = incident_signature(arena, incident, run_tag(run, "test"));
+        if (text_equal(old, now))
             continue;
         if (old)
             bugs_inherit(database, old, now);
@@ -56,7 +58,7 @@ static bool renew_signatures(struct database *database, struct arena *arena, str
 static bool lacks_a_label(const struct runs *runs) {
     VEC_EACH (run, runs)
         VEC_EACH (incident, &run->incidents)
-            if (incident->address.known && !incident->allocation.label)
+            if (combine_could_name_array(incident))
                 return true;
     return false;
 }

@@ -29,7 +29,7 @@ static bool is_left_out(const struct walker *walker, const struct stat *status) 
 
 static void add_problem(struct walker *walker, const char *path, const char *problem) {
     VEC_PUSH(walker->arena, &walker->files,
-             (struct found_file){.path = path, .problem = arena_strdup(walker->arena, problem)});
+             (struct found_file){.path = path, .type = FOUND_PROBLEM, .problem = arena_strdup(walker->arena, problem)});
 }
 
 static bool is_sqlite_journal(struct arena *arena, const char *path) {
@@ -76,7 +76,9 @@ static void visit(struct walker *walker, const char *path, int depth) {
         VEC_PUSH(walker->arena, &walker->files,
                  (struct found_file){.path = path,
                                      .was_named = !depth,
-                                     .is_regular = is_regular,
+                                     .type = is_folder    ? FOUND_RECORDING
+                                             : is_regular ? FOUND_FILE
+                                                          : FOUND_STREAM,
                                      .is_small = is_regular && status.st_size <= SMALL_FILE_SIZE});
     else if (depth < WALK_MAX_DEPTH)
         enter(walker, path, depth);

@@ -8,12 +8,14 @@
 
 enum { WALK_MAX_DEPTH = 256 };
 
+enum found_type { FOUND_FILE, FOUND_STREAM, FOUND_RECORDING /* a folder that `gpucrash run` wrote */, FOUND_PROBLEM };
+
 struct found_file {
     const char *path;
-    const char *problem; /* why it cannot be read; may be null */
+    enum found_type type;
+    const char *problem; /* why it cannot be read */
     bool was_named;      /* rather than found in a folder */
-    bool is_regular;     /* else a stream, or a folder that `gpucrash run` wrote */
-    bool is_small;       /* a regular file that is read in a moment */
+    bool is_small;       /* a file that is read in a moment */
 };
 
 struct found_files VEC(struct found_file);

@@ -1,0 +1,72 @@
+#include "base/text.h"
+#include "cli/shared_options.h"
+#include "cli/store.h"
+#include "cli/store/ingest.h"
+#include "report/bug_json.h"
+#include "report/intake.h"
+#include "report/sarif.h"
+
+static const struct option_spec options[] = {
+    {"fail-on", "new|any", "exit 1 on a new or regressed bug, or on any bug; an ignored one never counts"},
+    {"format", "text|json|markdown|sarif", "how to print the summary"},
+    {"json", NULL, "short for --format json", .means = "format=json"},
+    {0},
+};
+
+static void print_summary(const struct invocation *call, const struct intake *intake) {
+    const char *format = option_value(call, "format");
+    const struct terminal out = command_terminal(call, call->out);
+    if (text_equal(format, "json"))
+        bug_json_intake(call->out, intake);
+    else if (text_equal(format, "markdown"))
+        intake_print_markdown(call->arena, call->out, intake);
+    else if (text_equal(format, "sarif"))
+        sarif_report_intake(call->arena, call->out, intake);
+    else
+        intake_print_text(call->arena, &out, intake);
+}
+
+static bool gate_trips(const char *gate, const struct intake *intake) {
+    VEC_EACH (arrival, &intake->arrivals)
+        if (gate && (text_equal(gate, "new") ? novelty_is_news(arrival->novelty) : arrival->novelty != NOVELTY_IGNORED))
+            return true;
+    return false;
+}
+
+static int run_ingest(const struct invocation *call) {
+    struct explain_options analysis;
+    struct run description = {0};
+    struct intake intake = {0};
+    struct error error;
+    if (!call->operands.count)
+        return command_misuse(call, "ingest needs a file, a folder, or - for standard input");
+    if (!run_description_read(call, &description, &error))
+        return command_misuse(call, "%s", error.message);
+    const char *path = analysis_options_read(call, &analysis, &error) ? database_path(call, &error) : NULL;
+    struct session *session = path ? session_open(call->arena, path, &error) : NULL;
+    if (!session)
+        return command_fail(call, "%s", error.message);
+    ingest_operands(call, session, &analysis, &description, &intake);
+    const char *format = option_value(call, "format");
+    if (!session_finish(session, text_equal(format, "markdown") || text_equal(format, "sarif"), &intake, &error))
+        return command_fail(call, "%s", error.message);
+    print_summary(call, &intake);
+    return intake.failed ? STATUS_ERROR : gate_trips(option_value(call, "fail-on"), &intake) ? STATUS_GATE : STATUS_OK;
+}
+
+const struct command ingest_command = {
+    .name = "ingest",
+    .operands = "PATH...",
+    .summary = "store runs in the database, and say which bugs are new",
+    .description = "Stores whatever `gpucrash explain` reads, folders recursively, and also its JSON reports and other "
+                   "gpucrash databases. Each file is one run, unless --run joins the files as witnesses of one. Store "
+                   "clean runs too, so that rates mean something. Storing a run again changes nothing, and a log that "
+                   "has grown replaces its earlier self. A bad file is named and skipped, and the status is then 2.",
+    .examples = "gpucrash ingest logs/\n"
+                "gpucrash ingest --run job-4711 core.nvcudmp stderr.log labels.jsonl\n"
+                "gpucrash ingest --tag commit=3f2a91c --fail-on new --format markdown logs/\n"
+                "gpucrash ingest --db team.db node1.db node2.db\n",
+    .options = {run_description_options, options, database_options, analysis_options, color_options},
+    .rank = 30,
+    .run = run_ingest,
+};

@@ -1,0 +1,63 @@
+#include "base/text.h"
+#include "base/when.h"
+#include "cli/store.h"
+#include "db/parts.h"
+#include "db/runs.h"
+
+static const struct option_spec options[] = {
+    {"before", "WHEN", "remove runs from before this time: 90d, \"6 months ago\", a date or RFC 3339"},
+    {"dry-run", NULL, "only count them", 'n'},
+    {0},
+};
+
+static void drop_run(struct database *database, const char *hash) {
+    struct arena *arena = arena_create();
+    const struct parts parts = parts_of_run(database, arena, hash);
+    VEC_EACH (part, &parts)
+        parts_drop(database, arena, part->hash, part->time);
+    runs_remove(database, hash);
+    arena_destroy(arena);
+}
+
+static int run_prune(const struct invocation *call) {
+    struct opt_i64 before = {0};
+    struct error error;
+    if (!time_option_read(call, "before", &before, &error))
+        return command_misuse(call, "%s", error.message);
+    if (!before.known || call->operands.count)
+        return command_misuse(call, "prune takes --before WHEN, and no operands");
+    const bool is_dry = option_value(call, "dry-run") != NULL;
+    struct database *database = store_open(call, is_dry ? DATABASE_READ : DATABASE_WRITE, &error);
+    if (!database)
+        return command_fail(call, "%s", error.message);
+    if (is_dry)
+        database_begin_reading(database);
+    else
+        database_begin_writing(database);
+    const struct strings runs = runs_before(database, call->arena, before.value);
+    for (size_t i = 0; i < runs.count && !is_dry; i++)
+        drop_run(database, runs.items[i]);
+    if (!database_commit(database, &error))
+        return command_fail(call, "%s", error.message);
+    if (runs.count && !is_dry)
+        database_shrink(database);
+    const struct timestamp_text time = when_format_minute(before.value);
+    fprintf(call->out, "%s %zu run%s from before %s\n", is_dry ? "would remove" : "removed", runs.count,
+            text_plural(runs.count), time.text);
+    return STATUS_OK;
+}
+
+const struct command prune_command = {
+    .name = "prune",
+    .operands = "",
+    .summary = "remove old runs from the database",
+    .description = "Removes the runs in which nothing happened from the given time on, with their incidents and "
+                   "allocations, and gives the space back. This is for good: neither ingesting their files again nor "
+                   "a merge brings them back, and they go from any database that this one is merged into. Decisions "
+                   "about bugs stay.",
+    .examples = "gpucrash prune --before 90d --dry-run\n"
+                "gpucrash prune --before 2026-01-01\n",
+    .options = {options, database_options},
+    .rank = 37,
+    .run = run_prune,
+};

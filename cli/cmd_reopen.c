@@ -1,0 +1,18 @@
+#include "cli/store.h"
+#include "cli/store/decide.h"
+
+static int run_reopen(const struct invocation *call) {
+    return decide(call, ACTION_REOPEN);
+}
+
+const struct command reopen_command = {
+    .name = "reopen",
+    .operands = "SIGNATURE...",
+    .summary = "undo resolve or ignore",
+    .description =
+        "Takes back the decision about resolved or ignored bugs. Their status follows from when they were seen again.",
+    .examples = "gpucrash reopen 3fa2\n",
+    .options = {decision_options, database_options},
+    .rank = 36,
+    .run = run_reopen,
+};

@@ -1,0 +1,142 @@
+#include "report/bug_json.h"
+
+#include "base/when.h"
+#include "report/json.h"
+
+static void put_total(struct json_writer *json, const char *key, uint64_t total) {
+    json_put_int(json, key, total > INT64_MAX ? INT64_MAX : (int64_t)total);
+}
+
+static void put_bug_fields(struct json_writer *json, const struct bug *bug) {
+    json_put_string(json, "title", bug->title);
+    json_put_string(json, "kind", bug->kind);
+    json_put_string(json, "vendor", bug->vendor);
+    json_report_site(json, "location", &bug->location);
+    json_put_string(json, "kernel", bug->kernel);
+    json_put_string(json, "label", bug->label);
+    if (!bug->decision.micros)
+        return;
+    json_open_object(json, "decision");
+    json_put_string(json, "action", word_for(&action_words, bug->decision.action));
+    json_put_time(json, "time", known_i64(bug->decision.micros / MICROS_PER_SECOND));
+    json_put_string(json, "note", bug->decision.note);
+    json_close_object(json);
+}
+
+static void put_group_fields(struct json_writer *json, const struct answer *answer, const struct group *group) {
+    json_put_string(json, answer->grouping == BY_BUG ? "signature" : "key", group->key);
+    put_total(json, "count", group->count);
+    put_total(json, "runs", group->runs);
+    json_put_count(json, "total_runs", group->total_runs);
+    json_put_time(json, "first_seen", (struct opt_i64){group->runs > 0, group->first_seen});
+    json_put_time(json, "last_seen", (struct opt_i64){group->runs > 0, group->last_seen});
+    if (answer->grouping == BY_BUG) {
+        json_put_string(json, "status", word_for(&bug_status_words, group->bug.status));
+        json_put_string(json, "trend", word_for(&trend_words, group->trend));
+        json_put_string(json, "follows_gpu", group->follows_gpu);
+        put_bug_fields(json, &group->bug);
+    } else {
+        put_total(json, "bugs", group->bugs);
+    }
+}
+
+static void put_steps(struct json_writer *json, const char *key, const uint64_t *runs, size_t steps) {
+    uint32_t numbers[TIMELINE_MAX_STEPS];
+    for (size_t step = 0; step < steps; step++)
+        numbers[step] = runs[step] > UINT32_MAX ? UINT32_MAX : (uint32_t)runs[step];
+    json_put_numbers(json, key, numbers, steps);
+}
+
+static void put_timeline(struct json_writer *json, const struct timeline *timeline) {
+    json_open_object(json, "timeline");
+    json_open_array(json, "edges");
+    for (size_t edge = 0; edge <= timeline->steps; edge++)
+        json_put_time(json, NULL, known_i64(timeline->edges[edge]));
+    json_close_array(json);
+    put_steps(json, "runs", timeline->failed_runs, timeline->steps);
+    put_steps(json, "total_runs", timeline->all_runs, timeline->steps);
+    json_close_object(json);
+}
+
+static struct json_writer open_document(FILE *stream) {
+    struct json_writer json = {.stream = stream};
+    json_open_object(&json, NULL);
+    json_put_int(&json, "schema", JSON_SCHEMA);
+    return json;
+}
+
+void bug_json_answer(FILE *stream, const struct answer *answer) {
+    struct json_writer json = open_document(stream);
+    json_open_array(&json, "groups");
+    VEC_EACH (group, &answer->groups) {
+        json_open_object(&json, NULL);
+        put_group_fields(&json, answer, group);
+        put_steps(&json, "timeline", group->runs_by_step, answer->timeline.steps);
+        json_close_object(&json);
+    }
+    json_close_array(&json);
+    json_put_count(&json, "groups_left_out", answer->groups_left_out);
+    json_put_string(&json, "group_by", word_for(&grouping_words, answer->grouping));
+    json_put_string(&json, "tag", answer->tag_key);
+    json_put_time(&json, "since", answer->since);
+    json_put_time(&json, "until", answer->until);
+    put_total(&json, "runs", answer->failed_runs);
+    put_total(&json, "total_runs", answer->all_runs);
+    put_timeline(&json, &answer->timeline);
+    json_close_object(&json);
+}
+
+void bug_json_intake(FILE *stream, const struct intake *intake) {
+    struct json_writer json = open_document(stream);
+    json_open_object(&json, "runs");
+    put_total(&json, "added", intake->added);
+    put_total(&json, "updated", intake->updated);
+    put_total(&json, "unchanged", intake->unchanged);
+    put_total(&json, "dropped", intake->dropped);
+    put_total(&json, "clean", intake->clean);
+    json_close_object(&json);
+    json_open_object(&json, "files");
+    put_total(&json, "skipped", intake->failed);
+    put_total(&json, "passed_over", intake->passed_over);
+    json_close_object(&json);
+    json_open_array(&json, "bugs");
+    VEC_EACH (arrival, &intake->arrivals) {
+        json_open_object(&json, NULL);
+        json_put_string(&json, "signature", arrival->bug.signature);
+        json_put_string(&json, "novelty", word_for(&novelty_words, arrival->novelty));
+        put_total(&json, "count", arrival->count);
+        put_total(&json, "runs", arrival->runs);
+        put_bug_fields(&json, &arrival->bug);
+        json_close_object(&json);
+    }
+    json_close_array(&json);
+    json_close_object(&json);
+}
+
+static void put_run(struct json_writer *json, const struct bug_run *run) {
+    json_open_object(json, NULL);
+    json_put_string(json, "id", run->hash);
+    json_put_string(json, "name", run->name);
+    json_put_time(json, "time", known_i64(run->time));
+    put_total(json, "count", run->count);
+    json_put_string(json, "host", run->host);
+    json_open_array(json, "tags");
+    VEC_EACH (tag, &run->tags)
+        json_put_string(json, NULL, *tag);
+    json_close_array(json);
+    json_close_object(json);
+}
+
+void bug_json_history(FILE *stream, const struct bug_history *history) {
+    const struct group *group = history->answer.groups.items;
+    struct json_writer json = open_document(stream);
+    put_group_fields(&json, &history->answer, group);
+    json_open_array(&json, "latest_runs");
+    VEC_EACH (run, &history->runs)
+        put_run(&json, run);
+    json_close_array(&json);
+    json_open_array(&json, "incidents");
+    json_report_incident(&json, NULL, group->bug.example);
+    json_close_array(&json);
+    json_close_object(&json);
+}

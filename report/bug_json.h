@@ -1,0 +1,13 @@
+/* What the database commands print as JSON (docs/database.md). */
+#ifndef GPUCRASH_REPORT_BUG_JSON_H
+#define GPUCRASH_REPORT_BUG_JSON_H
+
+#include <stdio.h>
+
+#include "model/bug.h"
+
+void bug_json_answer(FILE *stream, const struct answer *answer);
+void bug_json_intake(FILE *stream, const struct intake *intake);
+void bug_json_history(FILE *stream, const struct bug_history *history);
+
+#endif

@@ -1,0 +1,114 @@
+#include "report/bug_wording.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "base/strbuf.h"
+#include "base/text.h"
+#include "base/when.h"
+#include "report/wording.h"
+
+enum { SHORT_DIGITS = 8, MAX_LISTED_BUGS = 3 };
+
+const char *bug_wording_signature(struct arena *arena, const struct bug *bug) {
+    return arena_printf(arena, "%.*s", (int)strcspn(bug->signature, ":") + 1 + SHORT_DIGITS, bug->signature);
+}
+
+const char *bug_wording_place(struct arena *arena, const struct bug *bug) {
+    if (!bug->location.file)
+        return NULL;
+    return wording_site(arena, &(struct site){.file = path_base_name(bug->location.file), .line = bug->location.line});
+}
+
+const char *bug_wording_decision(struct arena *arena, const struct bug *bug) {
+    static const char *const verbs[] = {
+        [ACTION_REOPEN] = "reopened", [ACTION_RESOLVE] = "resolved", [ACTION_IGNORE] = "ignored"};
+    const struct decision *decision = &bug->decision;
+    if (!decision->micros)
+        return NULL;
+    const struct timestamp_text time = when_format_minute(decision->micros / MICROS_PER_SECOND);
+    return arena_printf(arena, "%s on %s%s%s", verbs[decision->action], time.text, decision->note ? ": " : "",
+                        decision->note ? decision->note : "");
+}
+
+const char *bug_wording_sparkline(struct arena *arena, const struct timeline *timeline, const struct group *group) {
+    static const char *const bars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const uint64_t most = counts_greatest(group->runs_by_step, timeline->steps);
+    struct strbuf line = {0};
+    for (size_t step = 0; step < timeline->steps; step++)
+        strbuf_puts(&line, bars[(group->runs_by_step[step] * (COUNT_OF(bars) - 1) + most - 1) / most]);
+    return strbuf_finish(&line, arena);
+}
+
+const char *bug_wording_span(struct arena *arena, const struct timeline *timeline) {
+    const int64_t unit = timeline->in_hours ? SECONDS_PER_HOUR : SECONDS_PER_DAY;
+    const uint64_t count = (uint64_t)((timeline->edges[timeline->steps] - timeline->edges[0] + unit / 2) / unit);
+    return arena_printf(arena, "%" PRIu64 " %s%s", count, timeline->in_hours ? "hour" : "day", text_plural(count));
+}
+
+static void add_bug_counts(struct strbuf *text, const struct answer *answer) {
+    const char *separator = " (";
+    strbuf_printf(text, "%" PRIu64 " bug%s", answer->bugs, text_plural(answer->bugs));
+    for (enum bug_status status = BUG_NEW; status <= BUG_REGRESSED; status++) {
+        if (!answer->bugs_by_status[status])
+            continue;
+        strbuf_printf(text, "%s%" PRIu64 " %s", separator, answer->bugs_by_status[status],
+                      word_for(&bug_status_words, status));
+        separator = ", ";
+    }
+    strbuf_puts(text, *separator == ',' ? ")" : "");
+}
+
+const char *bug_wording_summary(struct arena *arena, const struct answer *answer) {
+    struct strbuf text = {0};
+    if (answer->bugs) {
+        add_bug_counts(&text, answer);
+        strbuf_printf(&text, " in %" PRIu64 " of ", answer->failed_runs);
+    } else {
+        strbuf_puts(&text, "no bugs found in ");
+    }
+    strbuf_printf(&text, "%" PRIu64 " run%s", answer->all_runs, text_plural(answer->all_runs));
+    const struct timestamp_text since = when_format_minute(answer->since.value),
+                                until = when_format_minute(answer->until.value);
+    if (answer->since.known)
+        strbuf_printf(&text, " since %s", since.text);
+    if (answer->until.known)
+        strbuf_printf(&text, " until %s", until.text);
+    if (answer->groups_left_out)
+        strbuf_printf(&text, "; --limit leaves out %" PRIu64 " row%s", answer->groups_left_out,
+                      text_plural(answer->groups_left_out));
+    return strbuf_finish(&text, arena);
+}
+
+struct suspect {
+    const char *gpu, *bugs;
+    size_t count;
+};
+
+struct strings bug_wording_suspects(struct arena *arena, const struct answer *answer) {
+    struct VEC(struct suspect) suspects = {0};
+    struct map numbers = {0};
+    VEC_EACH (group, &answer->groups) {
+        if (!group->follows_gpu)
+            continue;
+        size_t *number = map_insert(arena, &numbers, group->follows_gpu, strlen(group->follows_gpu));
+        if (!*number) {
+            VEC_PUSH(arena, &suspects, (struct suspect){group->follows_gpu, "", 0});
+            *number = suspects.count;
+        }
+        struct suspect *suspect = &suspects.items[*number - 1];
+        if (suspect->count++ <= MAX_LISTED_BUGS)
+            suspect->bugs =
+                arena_printf(arena, "%s%s%s", suspect->bugs, suspect->count > 1 ? ", " : "",
+                             suspect->count > MAX_LISTED_BUGS ? "..." : bug_wording_signature(arena, &group->bug));
+    }
+    struct strings sentences = {0};
+    VEC_EACH (suspect, &suspects)
+        VEC_PUSH(arena, &sentences,
+                 arena_printf(arena,
+                              "%s follow%s one GPU (%s) and not one line, so the card may be at fault; run the same "
+                              "work on another to tell",
+                              suspect->bugs, suspect->count == 1 ? "s" : "", suspect->gpu));
+    return sentences;
+}

@@ -150,7 +150,8 @@ static void take_account(const struct merger *merger, const struct log_report *w
         into->message = from->message;
         carry_evidence(merger, "message");
     }
-    into->count = from->count > into->count ? from->count : into->count;
+    if (witness->form < FORM_FIRST_DETAIL && from->count > into->count)
+        into->count = from->count;
     into->guilty_threads = into->guilty_threads ? into->guilty_threads : from->guilty_threads;
     into->faulting_warps = into->faulting_warps ? into->faulting_warps : from->faulting_warps;
     take_access(merger);

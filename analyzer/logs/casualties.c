@@ -1,35 +1,31 @@
 #include "analyzer/logs/casualties.h"
 
+#include <stdlib.h>
+
 #include "analyzer/logs/process.h"
 
-struct casualty {
-    struct log_process process;
-    int64_t last_rank;
-    uint32_t scene;
-};
-
-/* In the order of their scenes. */
-struct casualties VEC(struct casualty);
+/* In the order of the log. */
+struct casualties VEC(struct log_casualty);
 
 void casualties_add(struct findings *findings, const struct log_casualty *casualty) {
     struct arena *arena = findings->evidence->arena;
-    if (!findings->list.count || (findings->casualties && findings->casualties->count == CASUALTIES_MAX))
-        return;
     if (!findings->casualties)
         findings->casualties = ARENA_NEW(arena, struct casualties);
-    VEC_PUSH(arena, findings->casualties, (struct casualty){casualty->process, casualty->last_rank, findings->scene});
+    if (findings->casualties->count == CASUALTIES_MAX)
+        return;
+    VEC_PUSH(arena, findings->casualties, *casualty);
     VEC_LAST(findings->casualties)->process.origin.host = arena_strdup(arena, casualty->process.origin.host);
-    findings->scene_has_ended |= casualty->ends_job;
+    findings->launches_ended += casualty->ends_job;
 }
 
-static bool names(const struct casualty *casualty, const struct origin *origin) {
+static bool names(const struct log_casualty *casualty, const struct origin *origin) {
     const struct origin *dead = &casualty->process.origin;
     if (origin->rank.known && dead->rank.known)
         return dead->rank.value <= origin->rank.value && origin->rank.value <= casualty->last_rank;
     return origin->pid.known && dead->pid.known && origin->pid.value == dead->pid.value;
 }
 
-static struct log_process process_of(const struct casualty *casualty) {
+static struct log_process process_of(const struct log_casualty *casualty) {
     struct log_process process = casualty->process;
     process.origin.rank.known &= casualty->last_rank == process.origin.rank.value;
     return process;
@@ -83,19 +79,35 @@ static void apply_to_scene(struct arena *arena, const struct finding_list *findi
     }
 }
 
+static int compare_positions(const void *left, const void *right) {
+    const uint64_t one = (*(struct finding *const *)left)->report.position;
+    const uint64_t other = (*(struct finding *const *)right)->report.position;
+    return (one > other) - (one < other);
+}
+
+/* A scene is a run of reports with the launcher's lines after them, up to the next report. */
 void casualties_apply(struct findings *findings) {
     const struct casualties *all = findings->casualties;
-    if (!all)
+    const struct finding_list *list = &findings->list;
+    if (!all || !list->count)
         return;
-    struct finding_list scene = {findings->list.items};
-    struct casualties dead = {all->items};
-    for (uint32_t number = 0; number <= findings->scene; number++) {
-        scene = (struct finding_list){scene.items + scene.count};
-        dead = (struct casualties){dead.items + dead.count};
-        while (&scene.items[scene.count] <= VEC_LAST(&findings->list) && scene.items[scene.count]->scene == number)
-            scene.count++;
-        while (&dead.items[dead.count] <= VEC_LAST(all) && dead.items[dead.count].scene == number)
-            dead.count++;
-        apply_to_scene(findings->evidence->arena, &scene, &dead);
+    qsort(list->items, list->count, sizeof *list->items, compare_positions);
+    size_t first = 0, first_dead = 0, dead = 0;
+    uint32_t scene = 0;
+    while (dead < all->count && all->items[dead].position < list->items[0]->report.position)
+        first_dead = ++dead;
+    for (size_t next = 1; next <= list->count; next++) {
+        bool has_ended = next == list->count;
+        list->items[next - 1]->scene = scene;
+        while (dead < all->count &&
+               (next == list->count || all->items[dead].position < list->items[next]->report.position))
+            has_ended |= all->items[dead++].ends_job;
+        if (!has_ended)
+            continue;
+        apply_to_scene(findings->evidence->arena, &(struct finding_list){list->items + first, next - first},
+                       &(struct casualties){all->items + first_dead, dead - first_dead});
+        first = next;
+        first_dead = dead;
+        scene++;
     }
 }

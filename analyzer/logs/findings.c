@@ -52,7 +52,7 @@ static uint64_t process_hash(const struct findings *findings, const struct log_r
         process->ctest,
         process->launch,
         process->queue,
-        findings->scene + findings->scene_has_ended,
+        findings->launches_ended,
         report_is_firsthand(report) ? 0 : findings->faults,
         report->form >= FORM_OFFLOAD ? report->incident.address.value : 0,
     };
@@ -218,9 +218,6 @@ struct finding *findings_add(struct findings *findings, const struct log_report 
         return NULL;
     }
     struct finding *finding = keep_report(findings, report, first);
-    findings->scene += findings->scene_has_ended;
-    findings->scene_has_ended = false;
-    finding->scene = findings->scene;
     findings->faults += report_is_firsthand(report) && kind_is_sticky(report->incident.kind);
     VEC_PUSH(findings->evidence->arena, &findings->list, finding);
     remember_last(findings, &findings->processes, key);

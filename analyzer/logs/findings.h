@@ -13,7 +13,7 @@ enum {
 
 struct finding {
     struct log_report report; /* the first one; its incident counts them all */
-    uint32_t scene;           /* counts the launches that a launcher has declared dead before it */
+    uint32_t scene;           /* counts the launches before it that a launcher has declared dead */
 
     /* The merger's. */
     uint32_t source; /* the place of its input, in an order that does not depend on the command line */
@@ -31,8 +31,7 @@ struct findings {
     struct trace *trace;           /* null if the log has none */
     struct casualties *casualties; /* null if the log names none */
     struct code_files *code_files; /* null until one is needed */
-    uint32_t scene;
-    bool scene_has_ended;
+    uint32_t launches_ended;       /* as a launcher has told */
 
     struct map sites, processes, echoes; /* to 1 + an index in `list` */
     uint32_t faults;

@@ -108,12 +108,17 @@ static void advise_nvidia(struct arena *arena, struct finding *finding) {
         advise_on_line(arena, incident, "to get the device stack, rerun with", "julia -g2 ...");
     else if (was_told_by(finding, FORM_DEBUGGER) && !incident->kernel)
         advise_on_line(arena, incident, "the session lacks the stack; add the output of this command", "bt");
+    else if (finding->report.form == FORM_SANITIZER && !incident->frames.count &&
+             incident->cause == CAUSE_USE_AFTER_FREE)
+        advise_on_line(arena, incident, "make the stream that frees the array wait for the stream that uses it", NULL);
     else if (finding->report.form == FORM_SANITIZER && incident->frames.count && incident->kernel &&
              !incident->frames.items[0].line)
-        incident_advise(arena, incident,
-                        "with a build that has line tables, --code FILE gives a likely line without "
-                        "running it again",
-                        NULL);
+        incident_advise(
+            arena, incident,
+            "if a rerun is costly, --code FILE takes a likely line from a -lineinfo build of the same source", NULL);
+    else if (text_equal(incident->framework, "PyTorch") && finding->report.form > FORM_SANITIZER_XML)
+        incident_advise(arena, incident, "to make the Python traceback stop at the operation that failed, rerun with",
+                        "CUDA_LAUNCH_BLOCKING=1");
 }
 
 void next_steps_add(const struct evidence *evidence, struct finding *finding) {

@@ -36,6 +36,8 @@ struct dialect {
     bool (*read)(struct log_parser *parser, const struct log_line *line);
     /* Optional: completes the open report just before it is handed on, or returns false to drop it. */
     bool (*complete)(struct log_parser *parser);
+    /* Optional, for speed: while it is following, a line that starts so is not searched for other dialects' needles. */
+    const char *own_prefix;
 };
 
 /* The table (dialects/table.h), in the order in which the dialects are offered a line. It ends with a null. */
@@ -58,16 +60,19 @@ struct frame *log_add_frame(struct log_parser *parser, struct frames *frames, st
 
 /* Says how a field of the open report was derived. `how` must be a constant. */
 void log_derive(struct log_parser *parser, const char *field, enum certainty certainty, const char *how);
-/* Hands the listener something that is worth a line but is no incident. */
+/* These hand the listener what is no report. */
+void log_trace(const struct log_parser *parser, const struct log_trace_event *event);
+void log_casualty(const struct log_parser *parser, struct log_casualty casualty);
 void log_remark(const struct log_parser *parser, const char *text);
 
 /* This dialect's parser for a part of the stream, such as one GPU's lines. */
 struct log_parser *log_parser_for(struct log_parser *parser, const struct log_line *line, struct span part);
 /* Another dialect's parser for the same stream; null if it has seen nothing yet. */
 struct log_parser *log_sibling(const struct log_parser *parser, const struct dialect *dialect);
+
 /* The process that wrote `line`. Its host is left out, and its test is valid until the next line. */
 struct log_process log_process_of(const struct log_parser *parser, const struct log_line *line);
-const struct log_listener *log_listener_of(const struct log_parser *parser);
+
 /* For what must last until the end of the log. */
 struct arena *log_arena(const struct log_parser *parser);
 

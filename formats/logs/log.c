@@ -16,6 +16,7 @@ enum { DOCKER_RECORD_SIZE = 16 * 1024 };
 struct reader {
     struct log log;
     const struct prefilter *filter;
+    struct wrapping no_wrapping;
     struct strbuf partial[2]; /* a container's line that is still arriving, on stdout and on stderr */
 };
 
@@ -32,10 +33,21 @@ static const struct prefilter *dialect_filter(void) {
     return &filter;
 }
 
+static uint32_t tags_of(const struct reader *reader, const struct log_stream *stream, const struct log_line *line) {
+    const uint32_t following = stream ? stream->following : 0;
+    const char *prefix = following ? log_dialects[__builtin_ctz(following)]->own_prefix : NULL;
+    if (prefix && *line->text == *prefix && strncmp(line->text, prefix, strlen(prefix)) == 0)
+        return following & -following;
+    return prefilter_tags(reader->filter, line->text, line->text + line->length) & ~READER_TAG;
+}
+
 /* Offers the line to the dialects in turn. Those that are following count it even if another has taken it. */
-static void dispatch(struct log *log, uint32_t tags, struct log_line *line) {
-    struct log_stream *stream = tags || log->followers ? log_stream_of(log, line->wrapping, tags) : NULL;
-    if (!stream)
+static void dispatch(struct reader *reader, struct log_line *line) {
+    struct log *log = &reader->log;
+    struct log_stream *stream = log->followers ? log_stream_of(log, line->wrapping, false) : NULL;
+    const uint32_t tags = tags_of(reader, stream, line);
+    log->position++;
+    if (!stream && (!tags || !(stream = log_stream_of(log, line->wrapping, true))))
         return;
     bool taken = false;
     for (uint32_t rows = tags | stream->following; rows; rows &= rows - 1) {
@@ -63,12 +75,16 @@ static void read_segments(struct reader *reader, char *text, char *end, const st
             segment_end--;
         *segment_end = '\0';
 
-        struct wrapping own = {0};
-        const char *start = is_first ? text : wrappers_strip(text, &own);
-        struct log_line line = {.text = skip_blanks(start), .wrapping = start == text ? outer : &own};
+        struct log_line line = {.text = text, .wrapping = outer};
+        struct wrapping own;
+        if (!is_first) {
+            own = (struct wrapping){0};
+            line.text = wrappers_strip(text, &own);
+            line.wrapping = line.text == text ? outer : &own;
+        }
+        line.text = skip_blanks(line.text);
         line.length = (size_t)(segment_end - line.text);
-        reader->log.position++;
-        dispatch(&reader->log, prefilter_tags(reader->filter, line.text, segment_end) & ~READER_TAG, &line);
+        dispatch(reader, &line);
         text = next;
     }
 }
@@ -126,9 +142,10 @@ static bool read_json_line(struct reader *reader, const char *line, struct wrapp
 
 static void read_physical_line(struct reader *reader, char *line, size_t length) {
     length = wrappers_clean(line, length);
-    struct wrapping wrapping = {0};
+    /* A copy is faster than the string instruction with which a compiler clears a struct of this size. */
+    struct wrapping wrapping = reader->no_wrapping;
     char *text = line + (wrappers_strip(line, &wrapping) - line);
-    if (scan(text, " {\"") && read_json_line(reader, text, wrapping))
+    if (*skip_blanks(text) == '{' && read_json_line(reader, text, wrapping))
         return;
     if (wrapping.is_partial || reader->partial[wrapping.is_stderr].length)
         read_container_text(reader, (struct span){text, (size_t)(line + length - text)}, &wrapping);

@@ -98,7 +98,8 @@ struct log_trace_event {
 struct log_casualty {
     struct log_process process;
     int64_t last_rank;
-    bool ends_job; /* what the log tells next is of another launch */
+    uint64_t position; /* as of a report */
+    bool ends_job;     /* what the log tells next is of another launch */
 };
 
 struct log_listener {

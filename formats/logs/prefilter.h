@@ -13,7 +13,7 @@ enum {
     PREFILTER_MIN_NEEDLE = 8,
     PREFILTER_MAX_NEEDLES = 192,
     PREFILTER_STRIDE = 4,
-    PREFILTER_HASH_BITS = 15,
+    PREFILTER_HASH_BITS = 16,
     PREFILTER_BUCKET_BITS = 11,
     PREFILTER_PADDING = 8, /* bytes past the end of a text that must be readable */
 };

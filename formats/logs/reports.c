@@ -113,8 +113,13 @@ void log_remark(const struct log_parser *parser, const char *text) {
     parser->log->listener->remark(parser->log->listener->context, text);
 }
 
-const struct log_listener *log_listener_of(const struct log_parser *parser) {
-    return parser->log->listener;
+void log_casualty(const struct log_parser *parser, struct log_casualty casualty) {
+    casualty.position = parser->log->position;
+    parser->log->listener->casualty(parser->log->listener->context, &casualty);
+}
+
+void log_trace(const struct log_parser *parser, const struct log_trace_event *event) {
+    parser->log->listener->trace(parser->log->listener->context, event);
 }
 
 struct arena *log_arena(const struct log_parser *parser) {

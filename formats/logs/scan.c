@@ -95,18 +95,23 @@ static const char *convert(const char *text, char conversion, void *target) {
 }
 
 static const char *match(const char *text, const char *pattern, va_list arguments) {
-    for (; text && *pattern; pattern++) {
+    for (;; pattern++) {
+        /* Letters and digits, which are most of a pattern, all come after these in ASCII. */
+        for (; *pattern > '%' && *pattern == *text; pattern++)
+            text++;
         if (*pattern == ' ') {
             text = skip_blanks(text);
         } else if (*pattern == '%') {
             const bool wanted = pattern[1] != '*';
             pattern += wanted ? 1 : 2;
-            text = convert(text, *pattern, wanted ? va_arg(arguments, void *) : NULL);
+            if (!(text = convert(text, *pattern, wanted ? va_arg(arguments, void *) : NULL)))
+                return NULL;
+        } else if (!*pattern) {
+            return text;
         } else if (*text++ != *pattern) {
             return NULL;
         }
     }
-    return text;
 }
 
 const char *scan(const char *text, const char *pattern, ...) {
@@ -153,10 +158,12 @@ const char *span_find(struct span span, const char *part) {
 
 const char *span_find_last(struct span span, const char *part) {
     const size_t length = strlen(part);
-    for (size_t end = span.length; end >= length; end--)
-        if (span.start[end - length] == *part && memcmp(span.start + end - length, part, length) == 0)
-            return span.start + end - length;
-    return NULL;
+    if (span.length < length)
+        return NULL;
+    const char *at = span_end(span) - length + 1;
+    while ((at = memrchr(span.start, *part, (size_t)(at - span.start))) && memcmp(at, part, length) != 0)
+        continue;
+    return at;
 }
 
 /* Cuts a final `:NUMBER` off the span. */

@@ -45,12 +45,12 @@ static enum role role_of(struct span name) {
 }
 
 static void emit(const struct log_parser *parser, const struct log_line *line, struct log_trace_event event) {
-    const struct log_listener *listener = log_listener_of(parser);
+
     const struct origin origin = log_process_of(parser, line).origin;
     const struct opt_i64 pid = hip_log_pid(line->text);
     event.rank = origin.rank;
     event.pid = pid.known ? pid : origin.pid;
-    listener->trace(listener->context, &event);
+    log_trace(parser, &event);
 }
 
 static void read_entry(struct log_parser *parser, const struct log_line *line, enum role role, const char *arguments) {
@@ -151,7 +151,7 @@ static const char *const needles[] = {
     "hipMemcpy (",
     "hsa device memory",
     "hsa host memory",
-    "hsa memory",
+    "ee hsa memory",
     "AMD_SERIALIZE_KERNEL=3",
     NULL,
 };

@@ -3,12 +3,12 @@
 
 static void emit(struct log_parser *parser, const struct log_line *line, struct log_casualty casualty,
                  struct span host) {
-    const struct log_listener *listener = log_listener_of(parser);
+
     char name[256] = "";
     if (host.length && host.length < sizeof name)
         casualty.process.origin.host = memcpy(name, host.start, host.length);
     casualty.process.ctest = log_process_of(parser, line).ctest;
-    listener->casualty(listener->context, &casualty);
+    log_casualty(parser, casualty);
 }
 
 static struct log_casualty of_ranks(uint64_t first, uint64_t last, bool ends_job) {

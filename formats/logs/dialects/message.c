@@ -73,6 +73,8 @@ static bool read_detail(struct log_parser *parser, const struct log_line *line) 
     if (scan(line->text, "current device: %d", &device)) {
         report->process.origin.device = as_id(device);
         report->incident.framework = "ggml";
+    } else if (scan(line->text, "CUDA kernel errors might be asynchronously reported")) {
+        report->incident.framework = "PyTorch";
     } else if (scan(line->text, "Search for `hipError")) {
         /* PyTorch for ROCm may call it a CUDA error. */
         report->incident.vendor = VENDOR_AMD;
@@ -119,22 +121,22 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
 static const char *const needles[] = {
     "illegal memory access",
     "illegal instruction was",
-    "launch timed out",
+    "timed out and was",
     "side assert triggered",
     "hardware stack error",
     "misaligned address",
     "global/shared address",
-    "program counter",
+    "invalid program counter",
     "unspecified launch",
     "uncorrectable ",
-    "peer GPU memory",
+    "nvlink or a hardware",
     "unknown error",
     "invalid argument",
     "invalid config",
     "invalid device",
     "invalid resource",
     "out of memory",
-    "no kernel image",
+    "image is available",
     "named symbol not",
     "too many resources",
     "cudaError",
@@ -144,7 +146,7 @@ static const char *const needles[] = {
     "CUDA Error",
     "Cuda error",
     "CudaAPIError",
-    "launching kernel: ",
+    "hing kernel: ",
     NULL,
 };
 const struct dialect message_dialect = {needles, sizeof(const struct cuda_error *), read};

@@ -268,4 +268,4 @@ static bool complete(struct log_parser *parser) {
 }
 
 static const char *const needles[] = {"======== ", NULL};
-const struct dialect sanitizer_dialect = {needles, sizeof(struct state), read, complete};
+const struct dialect sanitizer_dialect = {needles, sizeof(struct state), read, complete, "========= "};

@@ -122,16 +122,22 @@ static struct sequence *sequence_at(struct line_table *table, uint64_t address) 
     return sequence;
 }
 
-static struct source_place place_of(const struct line_table *table, const struct sequence *sequence,
+static struct source_place place_of(struct line_table *table, const struct sequence *sequence,
                                     struct address_range function, size_t index) {
     const struct line_row *row = &sequence->rows.items[index];
     struct source_place place = {row->file, row->line};
     if (!table->by_nvidia)
         return place;
     place.file = line_repair_file(&sequence->rows, function, index);
-    const uint32_t name = row->context ? line_repair_name(&sequence->rows, index) : LINE_NO_NAME;
-    if (name != LINE_NO_NAME && !sequence->unit->names_are_lost)
-        place.symbol = bytes_string(table->sections.strings, sequence->unit->name_base + name);
+    if (!row->context || sequence->unit->names_are_lost)
+        return place;
+    const struct repaired_name repaired = line_repair_name(&sequence->rows, index);
+    /* A function lies in one file, unless #line maps generated code to Python. */
+    const struct line_files *files = files_of(table, sequence->unit);
+    const bool in_python =
+        place.file < files->by_number.count && text_ends_with(files->by_number.items[place.file].name, ".py");
+    if (repaired.name != LINE_NO_NAME && (!repaired.from_other_file || in_python))
+        place.symbol = bytes_string(table->sections.strings, sequence->unit->name_base + repaired.name);
     return place;
 }
 

@@ -77,9 +77,10 @@ static struct half sum_of(const struct timeline *timeline, const struct group *g
     return half;
 }
 
-/* A difference counts from two standard errors on. */
+/* A difference counts if chance would make it less than once in a hundred times: a query judges many bugs. */
 static enum trend judge(double difference, double variance) {
-    if (variance <= 0 || difference * difference < 4 * variance)
+    const double errors_needed = 2.58;
+    if (variance <= 0 || difference * difference < errors_needed * errors_needed * variance)
         return TREND_NONE;
     return difference > 0 ? TREND_WORSE : TREND_BETTER;
 }

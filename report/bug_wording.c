@@ -11,6 +11,23 @@
 
 enum { SHORT_DIGITS = 8, MAX_LISTED_BUGS = 3 };
 
+const char *bug_wording_title(struct arena *arena, const struct incident *incident, const char *test_tag) {
+    const char *headline = wording_headline(arena, incident),
+               *test = incident->origin.test ? incident->origin.test : test_tag;
+    const struct site *made = &incident->allocation.allocated_at, *noticed = &incident->noticed_at;
+    if (incident->location.function || incident->kernel)
+        return headline;
+    if (incident->kind == KIND_LEAK && site_is_known(made))
+        return arena_printf(arena, "%s, allocated at %s", headline, wording_site(arena, made));
+    if (incident->kind == KIND_API_ERROR && site_is_known(noticed))
+        return arena_printf(arena, "%s at %s", headline, wording_site(arena, noticed));
+    if (incident->kind == KIND_ASSERT && incident->message && !text_contains(incident->message, "device-side assert"))
+        return arena_printf(arena, "%s: %.*s", headline, (int)strcspn(incident->message, "\n"), incident->message);
+    if (test)
+        return arena_printf(arena, "%s in test %s", headline, test);
+    return incident->code ? arena_printf(arena, "%s (%s)", headline, incident->code) : headline;
+}
+
 const char *bug_wording_signature(struct arena *arena, const struct bug *bug) {
     return arena_printf(arena, "%.*s", (int)strcspn(bug->signature, ":") + 1 + SHORT_DIGITS, bug->signature);
 }

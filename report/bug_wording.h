@@ -5,6 +5,8 @@
 
 #include "model/bug.h"
 
+/* The headline, and where that names no function, whatever else tells this bug from others of its kind. */
+const char *bug_wording_title(struct arena *arena, const struct incident *incident, const char *test_tag);
 /* The version and the first digits: enough to name it in a command. */
 const char *bug_wording_signature(struct arena *arena, const struct bug *bug);
 /* "pair.cpp:10"; null if no line of the user's is known. */

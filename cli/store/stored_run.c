@@ -6,8 +6,8 @@
 #include "db/bugs.h"
 #include "formats/report_json.h"
 #include "model/identity.h"
+#include "report/bug_wording.h"
 #include "report/json.h"
-#include "report/wording.h"
 
 const char *stored_run_write(struct arena *arena, const struct run *run) {
     struct strbuf text = {0};
@@ -29,7 +29,7 @@ struct run stored_run_read(struct database *database, struct arena *arena, const
 static struct strings titles_of(struct arena *arena, const struct run *run) {
     struct strings titles = {0};
     VEC_EACH (incident, &run->incidents)
-        VEC_PUSH(arena, &titles, wording_headline(arena, incident));
+        VEC_PUSH(arena, &titles, bug_wording_title(arena, incident, run_tag(run, "test")));
     return titles;
 }
 

@@ -10,8 +10,8 @@ enum { MOST_LABELS = 5, SPARK_HEIGHT = 20 };
 /* An even number with one or two leading digits, so that the middle of the axis is whole too. */
 static uint64_t axis_top(uint64_t greatest) {
     uint64_t unit = 2;
-    while (greatest > 10 * unit)
-        unit *= 10;
+    for (uint64_t next = 10; greatest > 2 * next; next *= 10)
+        unit = next;
     return (greatest + unit - 1) / unit * unit;
 }
 

@@ -101,7 +101,8 @@ TEST(days_are_those_of_the_local_time_zone) {
 
 TEST(a_trend_is_a_change_of_rate_that_chance_would_not_make) {
     fresh_database();
-    for (int day = 1; day <= 14; day++) {
+    for (int i = 0; i < 28; i++) {
+        const int day = 1 + i / 2;
         const char *time = noon_of(day);
         STORE(fault_report(time, "steady"), fault_report(time, NULL),
               fault_report(time, day == 1 || day > 7 ? "rising" : NULL),
@@ -111,7 +112,7 @@ TEST(a_trend_is_a_change_of_rate_that_chance_would_not_make) {
     json_t *answer = QUERY("--until=2026-03-15");
     assert_string_equal(of_groups(answer, "location.function"), "steady,rising,rare,falling");
     assert_string_equal(of_groups(answer, "trend"), "(absent),worse,(absent),better");
-    assert_json(answer, "groups.1.timeline", "[1,0,0,0,0,0,0,1,1,1,1,1,1,1]");
+    assert_json(answer, "groups.1.timeline", "[2,0,0,0,0,0,0,2,2,2,2,2,2,2]");
     assert_contains(GPUCRASH("query").out, "█······███████  worse");
 }
 
@@ -144,6 +145,15 @@ TEST(several_bugs_that_keep_to_one_gpu_are_flagged_once_there_are_other_gpus) {
     assert_lacks(GPUCRASH("query").out, "one GPU");
     store_on_gpu("other", "assert", "i", 4);
     assert_contains(GPUCRASH("query").out, " follow one GPU (bad 3b:00)");
+}
+
+TEST(a_bug_with_no_line_is_told_apart_by_what_is_known) {
+    fresh_database();
+    STORE("--tag=test=solver", report_file(noon_of(3), "{'kind':'trap'}"));
+    STORE(report_file(noon_of(2), "{'kind':'assert','message':'i < n'}"),
+          report_file(noon_of(1), "{'kind':'hardware','code':'Xid 79'}"));
+    assert_string_equal(of_groups(QUERY_ALL(), "title"),
+                        "trap in test solver,failed assertion: i < n,GPU hardware or driver fault (Xid 79)");
 }
 
 TEST(the_table_fits_the_terminal) {
@@ -196,6 +206,7 @@ int main(void) {
         cmocka_unit_test(a_trend_is_a_change_of_rate_that_chance_would_not_make),
         cmocka_unit_test(a_bug_that_follows_a_gpu_and_not_a_line_is_flagged),
         cmocka_unit_test(several_bugs_that_keep_to_one_gpu_are_flagged_once_there_are_other_gpus),
+        cmocka_unit_test(a_bug_with_no_line_is_told_apart_by_what_is_known),
         cmocka_unit_test(the_table_fits_the_terminal),
         cmocka_unit_test(with_no_database_the_answer_is_empty),
         cmocka_unit_test(bad_usage_is_explained),

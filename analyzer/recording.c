@@ -90,8 +90,9 @@ static void annotate(struct evidence *evidence, struct incident *incident) {
     process_fill_origin(process, &incident->origin);
     if (incident->occurrences.count == 1)
         process_fill_origin(process, &incident->occurrences.items[0].origin);
-    const struct launch_window window =
-        incident_happened_in_a_kernel(incident) ? launches_annotate(evidence, process, incident) : (struct launch_window){0};
+    const struct launch_window window = incident_happened_in_a_kernel(incident)
+                                            ? launches_annotate(evidence, process, incident)
+                                            : (struct launch_window){0};
     arrays_annotate(evidence, process, &window, incident);
     unreported_add_notice(evidence, process, incident);
 }

@@ -46,7 +46,8 @@ static const char *job_of_environment(struct arena *arena) {
 const char *launcher_job(struct arena *arena) {
     const char *job = job_of_environment(arena);
     /* Failing that, the ranks of one node have one parent. */
-    char *name = job ? arena_printf(arena, "%.100s", job) : arena_printf(arena, "%s-%d", machine_name(arena), getppid());
+    char *name =
+        job ? arena_printf(arena, "%.100s", job) : arena_printf(arena, "%s-%d", machine_name(arena), getppid());
     for (char *at = name; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '.')
             *at = '-';

@@ -82,7 +82,8 @@ static void plan_kokkos(struct planner *planner) {
     set(planner, "KOKKOS_PROFILE_LIBRARY", planner->capture->recorder);
     VEC_EACH (word, &planner->capture->command)
         if (text_starts_with(*word, "--kokkos-tools-lib"))
-            note(planner, "%s displaces the recorder, so views have no labels; put your tool in KOKKOS_TOOLS_LIBS", *word);
+            note(planner, "%s displaces the recorder, so views have no labels; put your tool in KOKKOS_TOOLS_LIBS",
+                 *word);
 }
 
 /* A variable that holds one tool. The user's own is kept. */
@@ -183,7 +184,8 @@ static void forward_to_other_nodes(struct planner *planner) {
     const char *list = users_value(list_name);
     VEC_EACH (word, &planner->capture->command) {
         if (text_equal(*word, "mca_base_env_list")) {
-            note(planner, "with mca_base_env_list, ranks on other nodes are not captured; put `gpucrash run` after mpirun");
+            note(planner,
+                 "with mca_base_env_list, ranks on other nodes are not captured; put `gpucrash run` after mpirun");
             return;
         }
     }

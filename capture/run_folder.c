@@ -25,11 +25,13 @@ static bool claim(struct arena *arena, struct run_folder *folder, struct error *
     folder->absolute = arena_strdup(arena, absolute);
     free(absolute);
     if (text_contains(folder->absolute, "%"))
-        return FAIL(error, "%s: the driver would expand the '%%' in this path; choose another with --out", folder->absolute);
+        return FAIL(error, "%s: the driver would expand the '%%' in this path; choose another with --out",
+                    folder->absolute);
     if (folder->absolute && is_empty && mkdir(arena_printf(arena, "%s/" RUN_CODE, folder->path), 0777) == 0)
         return true;
     if (!is_empty || errno == EEXIST)
-        return FAIL(error, "%s: is not empty, and a run needs a folder of its own; remove it, or choose another with --out",
+        return FAIL(error,
+                    "%s: is not empty, and a run needs a folder of its own; remove it, or choose another with --out",
                     folder->path);
     return FAIL(error, "%s: %s", folder->path, strerror(errno));
 }

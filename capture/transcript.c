@@ -37,7 +37,8 @@ static void put(struct transcript *transcript, const char *data, size_t size) {
 void transcript_add(struct transcript *transcript, const char *data, size_t size) {
     while (size) {
         const bool is_start = transcript->size < transcript->start_size;
-        const size_t at = is_start ? transcript->size : (transcript->size - transcript->start_size) % transcript->end_size;
+        const size_t at =
+            is_start ? transcript->size : (transcript->size - transcript->start_size) % transcript->end_size;
         const size_t room = (is_start ? transcript->start_size : transcript->end_size) - at;
         const size_t part = size < room ? size : room;
         if (is_start) {
@@ -74,6 +75,6 @@ bool transcript_close(struct transcript *transcript, struct error *error) {
     transcript->end = NULL;
     if (close(transcript->descriptor) != 0 && !transcript->failure)
         transcript->failure = errno;
-    return !transcript->failure || FAIL(error, "%s: %s; the copy of the output is incomplete", transcript->path,
-                                        strerror(transcript->failure));
+    return !transcript->failure ||
+           FAIL(error, "%s: %s; the copy of the output is incomplete", transcript->path, strerror(transcript->failure));
 }

@@ -79,9 +79,10 @@ const struct command doctor_command = {
     .name = "doctor",
     .operands = "[PROGRAM]",
     .summary = "say what this machine and a program will give, and how to get more",
-    .description = "Says what a GPU crash on this machine would leave, and how to get more: the driver, the tools, the "
-                   "dump settings and the free space. For a program or a library, it also says whether its GPU code and "
-                   "its host code have line tables. It does not run the program.",
+    .description =
+        "Says what a GPU crash on this machine would leave, and how to get more: the driver, the tools, the "
+        "dump settings and the free space. For a program or a library, it also says whether its GPU code and "
+        "its host code have line tables. It does not run the program.",
     .examples = "gpucrash doctor\n"
                 "gpucrash doctor ./app\n"
                 "gpucrash doctor --json --out /scratch build/libsolver.so\n",

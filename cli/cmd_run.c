@@ -11,7 +11,8 @@ static const struct option_spec options[] = {
      "racecheck, initcheck or synccheck"},
     {"full", NULL, "put all device memory into a dump, after a check of the free space"},
     {"space", "SIZE", "the free space that --full needs, such as 8G (default: the memory of the largest GPU)"},
-    {"escalate", NULL, "run with log; after a GPU failure, rerun with a dump and then the sanitizer until the line is known"},
+    {"escalate", NULL,
+     "run with log; after a GPU failure, rerun with a dump and then the sanitizer until the line is known"},
     {"timeout", "TIME", "after TIME (90, 30s, 10m, 2h), dump the program as hung, explain that and end it"},
     {"out", "DIR", "keep the evidence in DIR, which must be new or empty; ranks get a subfolder each", 'o'},
     {"keep", NULL, "keep the folder after a clean run too"},
@@ -60,7 +61,8 @@ const struct command run_command = {
                 "gpucrash run --escalate --tag commit=1a2b3c -- ./tests\n"
                 "gpucrash run --capture sanitizer=racecheck --fail-on new -- ./tests\n"
                 "mpirun -n 4 gpucrash run --out job-17 -- ./app\n",
-    .options = {options, database_options, run_description_options, text_report_options, analysis_options, color_options},
+    .options = {options, database_options, run_description_options, text_report_options, analysis_options,
+                color_options},
     .rank = 1,
     .wraps_program = true,
     .run = run_program,

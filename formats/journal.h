@@ -14,9 +14,9 @@ struct journal {
     uint32_t flags;
     int64_t pid, started; /* the latter in nanoseconds since the epoch */
     struct opt_i64 rank;
-    const char *host;  /* may be null */
+    const char *host; /* may be null */
     uint64_t launches_made;
-    uint32_t failure, failure_source, failure_stack; /* as in the header */
+    uint32_t failure, failure_source, failure_stack;   /* as in the header */
     struct VEC(struct journal_allocation) allocations; /* oldest first */
     struct VEC(struct journal_launch) launches;        /* the latest, oldest first; their texts are terminated */
     const char *damage;                                /* null unless the records end early */

@@ -73,7 +73,8 @@ static void collect(struct evidence *evidence, struct recorded_process *process)
     VEC_EACH (record, &process->journal.allocations) {
         size_t *number = is_block(record) ? map_insert(evidence->arena, &blocks, &record->base, sizeof record->base)
                                           : map_find(&blocks, &record->base, sizeof record->base);
-        struct recorded_array *around = !is_block(record) && number && *number ? &process->arrays.items[*number - 1] : NULL;
+        struct recorded_array *around =
+            !is_block(record) && number && *number ? &process->arrays.items[*number - 1] : NULL;
         if (around && around->record->freed_order && around->record->freed_order < record->order)
             around = NULL;
         const struct recorded_array array = {
@@ -120,7 +121,8 @@ static const struct recorded_array *find_array(const struct recorded_process *pr
     for (size_t i = process->arrays.count; match->base.known && i-- > 0;) {
         const struct recorded_array *array = &process->arrays.items[i];
         if (array->allocation.base == match->base.value && array->record->order < order &&
-            (!exactly || (array->allocation.size == match->size.value && text_equal(array->allocation.label, match->label))))
+            (!exactly ||
+             (array->allocation.size == match->size.value && text_equal(array->allocation.label, match->label))))
             return array;
     }
     return NULL;
@@ -148,7 +150,8 @@ static void rematch(struct evidence *evidence, const struct recorded_array *arra
         incident_derive(evidence->arena, incident, "cause", CERTAINTY_LIKELY, "the array was live at the launch");
 }
 
-static const struct recorded_array *correct_for_launch(struct evidence *evidence, const struct recorded_process *process,
+static const struct recorded_array *correct_for_launch(struct evidence *evidence,
+                                                       const struct recorded_process *process,
                                                        const struct launch_window *window,
                                                        const struct recorded_array *array, struct incident *incident) {
     const struct allocation_match *match = &incident->allocation;
@@ -169,7 +172,8 @@ static const struct recorded_array *correct_for_launch(struct evidence *evidence
             incident_note(evidence->arena, incident, "this address belonged to `%s` shortly before",
                           earlier->allocation.label);
     }
-    if (match->relation == RELATION_FREED && free_is_deferred(array->record) && array->record->freed_order > window->first)
+    if (match->relation == RELATION_FREED && free_is_deferred(array->record) &&
+        array->record->freed_order > window->first)
         incident_derive(evidence->arena, incident, "cause", CERTAINTY_LIKELY,
                         "the array was freed between two launches");
     return array;

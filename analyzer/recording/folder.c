@@ -102,8 +102,8 @@ static void add_code_objects(struct evidence *evidence, const char *folder, stru
             VEC_PUSH(evidence->arena, paths, path);
     }
     if (names.count > MAX_CODE_OBJECTS)
-        run_warn(evidence->arena, evidence->run, folder, "only %d of its %zu code objects were read; name another with --code",
-                 MAX_CODE_OBJECTS, names.count);
+        run_warn(evidence->arena, evidence->run, folder,
+                 "only %d of its %zu code objects were read; name another with --code", MAX_CODE_OBJECTS, names.count);
 }
 
 static bool dump_can_be_read(const char *path, struct error *error) {
@@ -122,7 +122,7 @@ static bool is_usable(struct evidence *evidence, const char *path, enum run_file
         return false;
     const enum input_format format = format_of(path);
     struct error error = {"is empty, cut or not what its name says"};
-    if (kind == RUN_FILE_LOG ? format == FORMAT_LOG
+    if (kind == RUN_FILE_LOG       ? format == FORMAT_LOG
         : kind == RUN_FILE_JOURNAL ? format == FORMAT_JOURNAL
                                    : format == FORMAT_CUDA_DUMP && dump_can_be_read(path, &error))
         return true;

@@ -20,7 +20,7 @@ struct recorded_process {
     const struct recorded_folder *folder; /* null for a journal that was given by itself */
     struct journal journal;
     struct VEC(struct recorded_array) arrays; /* oldest first */
-    struct map stacks; /* see host_stacks.c */
+    struct map stacks;                        /* see host_stacks.c */
 };
 
 struct journals {

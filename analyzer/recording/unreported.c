@@ -77,5 +77,6 @@ void unreported_add_notice(struct evidence *evidence, struct recorded_process *p
     if (!stack->site_count)
         return;
     incident->noticed_at = stack->sites[0];
-    incident_derive(evidence->arena, incident, "noticed_at", CERTAINTY_EXACT, "recorded when the call returned the error");
+    incident_derive(evidence->arena, incident, "noticed_at", CERTAINTY_EXACT,
+                    "recorded when the call returned the error");
 }

@@ -23,7 +23,7 @@ enum call_action {
     CALL_LAUNCH_CONFIGURED, /* *(grid, block), kernel */
     CALL_LAUNCH_SHAPELESS,  /* kernel */
     CALL_LAUNCH_GRAPH,
-    CALL_WAIT, /* only its result matters */
+    CALL_WAIT,            /* only its result matters */
     CALL_FIND_KERNEL,     /* *kernel, module, name */
     CALL_ALIAS_KERNEL,    /* *kernel, known kernel */
     CALL_NAME_KERNEL,     /* *name, kernel */

@@ -22,7 +22,7 @@ enum {
 };
 
 enum journal_flag {
-    JOURNAL_INCOMPLETE = 1, /* the file could not grow, so something is missing */
+    JOURNAL_INCOMPLETE = 1,     /* the file could not grow, so something is missing */
     JOURNAL_HIP_SERIALIZED = 2, /* HIP's runtime was told to wait for each kernel */
 };
 
@@ -33,7 +33,8 @@ struct journal_header {
     int64_t pid, rank, started; /* rank is -1 if there is none; started is in nanoseconds since the epoch */
     uint64_t launches;          /* ever made */
     char host[72];
-    /* The first result of a call that said that a kernel had failed; its source and stack. The first is written last. */
+    /* The first result of a call that said that a kernel had failed; its source and stack. The first is written last.
+     */
     uint32_t failure, failure_source, failure_stack, unused;
 };
 

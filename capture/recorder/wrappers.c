@@ -29,7 +29,8 @@ struct row {
     struct call call;
 };
 
-#define CUDA_ROW(symbol, name, since, action, memory) {#symbol, name, since, {JOURNAL_FROM_CUDA, CALL_##action, memory}},
+#define CUDA_ROW(symbol, name, since, action, memory) \
+    {#symbol, name, since, {JOURNAL_FROM_CUDA, CALL_##action, memory}},
 #define HIP_ROW(symbol, name, since, action, memory) {#symbol, name, since, {JOURNAL_FROM_HIP, CALL_##action, memory}},
 static const struct row rows[ROW_COUNT] = {CUDA_CALLS(CUDA_ROW) HIP_CALLS(HIP_ROW)};
 
@@ -123,8 +124,8 @@ static any_function behind_export(size_t row) {
     const int saved_errno = errno;
     real = symbol_in(RTLD_NEXT, rows[row].symbol);
     if (!real)
-        real = symbol_in_loaded(rows[row].call.source == JOURNAL_FROM_HIP ? HIP_LIBRARY : CUDA_LIBRARY,
-                                rows[row].symbol);
+        real =
+            symbol_in_loaded(rows[row].call.source == JOURNAL_FROM_HIP ? HIP_LIBRARY : CUDA_LIBRARY, rows[row].symbol);
     errno = saved_errno;
     behind_exports[row] = real;
     return real;

@@ -59,10 +59,11 @@ static void check_recorder(struct checks *checks, const char *folder) {
     }
     checks_add(checks, (struct check){"recorder", CHECK_OK, capture.recorder});
     if (!library_mentions(capture.recorder, "cuptiSubscribe"))
-        checks_add(checks, (struct check){"recorder",
-                                          CHECK_NOTE,
-                                          "it was built without CUPTI, so --capture log saves no cubins",
-                                          {"rebuild gpucrash where the CUDA toolkit is", "make CUDA_HOME=/usr/local/cuda"}});
+        checks_add(checks,
+                   (struct check){"recorder",
+                                  CHECK_NOTE,
+                                  "it was built without CUPTI, so --capture log saves no cubins",
+                                  {"rebuild gpucrash where the CUDA toolkit is", "make CUDA_HOME=/usr/local/cuda"}});
     VEC_EACH (note, &plan.notes)
         checks_add(checks, (struct check){"settings", CHECK_NOTE, arena_printf(checks->arena, "in `run`, %s", *note)});
 }

@@ -33,7 +33,8 @@ static void examine(struct checks *checks, const struct embedded_code *object, s
         found->with_kernels++;
         found->with_lines += code_object_has_lines(code);
         found->vendor = object->vendor;
-        if (object->target && !(*map_insert(checks->arena, &found->seen_targets, object->target, strlen(object->target)))++)
+        if (object->target &&
+            !(*map_insert(checks->arena, &found->seen_targets, object->target, strlen(object->target)))++)
             strbuf_printf(&found->targets, "%s%s", found->targets.length ? ", " : " for ", object->target);
     }
     arena_destroy(arena);
@@ -59,21 +60,23 @@ static void check_gpu_lines(struct checks *checks, const struct embedded_codes *
         return;
     }
     struct check check = {"gpu-lines", CHECK_OK};
-    check.text = arena_printf(arena, "line tables in %zu of %zu%s code object%s%s", found.with_lines, found.with_kernels,
-                              examined < objects->count || objects->left_out ? " examined" : "",
+    check.text = arena_printf(arena, "line tables in %zu of %zu%s code object%s%s", found.with_lines,
+                              found.with_kernels, examined < objects->count || objects->left_out ? " examined" : "",
                               text_plural(found.with_kernels), targets);
     if (found.with_lines < found.with_kernels) {
         check.state = CHECK_WARNING;
         check.text = arena_printf(arena, "%s; without one, a fault has a kernel but no line", check.text);
-        check.advice = (struct advice){"rebuild with line tables (they do not slow the code)",
-                                       found.vendor == VENDOR_AMD ? "hipcc -gline-tables-only ..." : "nvcc -lineinfo ..."};
+        check.advice =
+            (struct advice){"rebuild with line tables (they do not slow the code)",
+                            found.vendor == VENDOR_AMD ? "hipcc -gline-tables-only ..." : "nvcc -lineinfo ..."};
     }
     checks_add(checks, check);
 }
 
 static void check_host_lines(struct checks *checks, const struct code_object *host) {
     if (code_object_has_lines(host))
-        checks_add(checks, (struct check){"host-lines", CHECK_OK, "present, so an unnamed array is labelled with the line that made it"});
+        checks_add(checks, (struct check){"host-lines", CHECK_OK,
+                                          "present, so an unnamed array is labelled with the line that made it"});
     else
         checks_add(checks, (struct check){"host-lines",
                                           CHECK_NOTE,
@@ -92,15 +95,19 @@ static void check_preloading(struct checks *checks, const char *path, const stru
     else if (elf->sections.count && is_static)
         obstacle = "it is linked statically, so the recorder cannot be preloaded";
     if (obstacle)
-        checks_add(checks, (struct check){"preload", CHECK_WARNING, obstacle,
-                                          {"CUPTI can record it, but not beside dumps", "gpucrash run --capture log -- PROGRAM"}});
+        checks_add(checks, (struct check){
+                               "preload",
+                               CHECK_WARNING,
+                               obstacle,
+                               {"CUPTI can record it, but not beside dumps", "gpucrash run --capture log -- PROGRAM"}});
 }
 
 static void check_kokkos(struct checks *checks, struct bytes file) {
     if (!mentions(file, "SharedAllocationRecord"))
         return;
     if (mentions(file, "kokkosp_allocate_data"))
-        checks_add(checks, (struct check){"kokkos", CHECK_OK, "it loads tools, so views and kernels have their labels"});
+        checks_add(checks,
+                   (struct check){"kokkos", CHECK_OK, "it loads tools, so views and kernels have their labels"});
     else if (mentions(file, "kokkoscore.so"))
         checks_add(checks, (struct check){"kokkos", CHECK_NOTE,
                                           "views have their labels if the Kokkos library was built with "
@@ -129,11 +136,13 @@ bool check_program(struct checks *checks, const char *name, struct error *error)
     if (input->format != FORMAT_EXECUTABLE && input->format != FORMAT_CODE_OBJECT)
         return FAIL(error, "%s: is not a 64-bit program, a library or a GPU code object", path);
     struct bytes file;
-    const struct code_object *code = input_map(input, &file, error) ? code_object_open(arena, path, file, false, error) : NULL;
+    const struct code_object *code =
+        input_map(input, &file, error) ? code_object_open(arena, path, file, false, error) : NULL;
     if (!code)
         return false;
     if (input->format == FORMAT_CODE_OBJECT) {
-        struct embedded_code itself = {code_object_elf(code)->machine == EM_AMDGPU ? VENDOR_AMD : VENDOR_NVIDIA, .file = file};
+        struct embedded_code itself = {code_object_elf(code)->machine == EM_AMDGPU ? VENDOR_AMD : VENDOR_NVIDIA,
+                                       .file = file};
         check_gpu_lines(checks, &(struct embedded_codes){&itself, 1});
         return true;
     }

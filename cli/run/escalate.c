@@ -5,7 +5,6 @@
 
 #include "analyzer/recording.h"
 
-
 enum insight { SHOWS_NOTHING, SHOWS_FAILURE, SHOWS_KERNEL, SHOWS_STACK, SHOWS_LINE };
 
 struct finding {
@@ -14,7 +13,7 @@ struct finding {
 };
 
 static struct finding finding_of(const struct incident *incident) {
-    const enum insight insight = incident->location.line ? SHOWS_LINE
+    const enum insight insight = incident->location.line  ? SHOWS_LINE
                                  : incident->frames.count ? SHOWS_STACK
                                  : incident->kernel       ? SHOWS_KERNEL
                                                           : SHOWS_FAILURE;
@@ -60,7 +59,8 @@ static bool rerun(const struct request *request, struct attempt *first, enum cap
                 mode == CAPTURE_DUMP ? "with dumps on" : "under compute-sanitizer");
     struct attempt attempt;
     struct error error;
-    if (!attempt_make(request, capture, arena_printf(arena, "%s/%s", first->folder.path, name), true, &attempt, &error)) {
+    if (!attempt_make(request, capture, arena_printf(arena, "%s/%s", first->folder.path, name), true, &attempt,
+                      &error)) {
         request_say(request, "%s", error.message);
         return true;
     }

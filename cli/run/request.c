@@ -42,7 +42,8 @@ static bool read_mode(const char *word, struct capture *capture, struct error *e
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (text_equal(capture->tool, tools[i]))
             return true;
-    return FAIL(error, "the sanitizer's tools are memcheck, racecheck, initcheck and synccheck, not '%s'", capture->tool);
+    return FAIL(error, "the sanitizer's tools are memcheck, racecheck, initcheck and synccheck, not '%s'",
+                capture->tool);
 }
 
 const char *capture_word(struct arena *arena, const struct capture *capture) {

@@ -46,8 +46,10 @@ static int finish_rank(const struct request *request, const struct attempt *atte
     const bool is_read = !has_dump && attempt_explain(arena, request, attempt, &run, &error);
     if (!is_read || is_worth_keeping(request, attempt, &run)) {
         if (!is_read || run.incidents.count)
-            suggest(request, arena_printf(arena, "rank %" PRId64 " left evidence; once the job has ended, run", request->rank.value),
-                    "ingest", attempt->folder.job);
+            suggest(
+                request,
+                arena_printf(arena, "rank %" PRId64 " left evidence; once the job has ended, run", request->rank.value),
+                "ingest", attempt->folder.job);
     } else if (option_value(request->call, "out")) {
         run_folder_clear(arena, &attempt->folder);
     } else {
@@ -75,7 +77,8 @@ static void print_text(const struct request *request, const struct attempt *atte
         request_say(request, "the driver wrote a dump, but it shows no fault; try --capture sanitizer");
     } else if (!attempt->status) {
         warn_of_swallowed_faults(request);
-    } else if (!attempt->was_interrupted && attempt->signal != SIGPIPE && has_files(request, attempt, RUN_FILE_JOURNAL)) {
+    } else if (!attempt->was_interrupted && attempt->signal != SIGPIPE &&
+               has_files(request, attempt, RUN_FILE_JOURNAL)) {
         request_say(request, "the program ended with status %d, and no GPU fault was seen", attempt->status);
     }
 }
@@ -92,9 +95,9 @@ static void tell_what_is_kept(const struct request *request, const struct attemp
     struct arena *arena = request->call->arena;
     const char *stored = "";
     if (run->incidents.count)
-        stored = arena_printf(arena, "stored as %s (%s)%s; ", run->incidents.items[0].signature,
-                              word_for(&novelty_words, novelties[0]),
-                              run->incidents.count > 1 ? arena_printf(arena, " and %zu more", run->incidents.count - 1) : "");
+        stored = arena_printf(
+            arena, "stored as %s (%s)%s; ", run->incidents.items[0].signature, word_for(&novelty_words, novelties[0]),
+            run->incidents.count > 1 ? arena_printf(arena, " and %zu more", run->incidents.count - 1) : "");
     suggest(request, arena_printf(arena, "%sthe evidence is kept, and can be read again with", stored), "explain",
             attempt->folder.path);
 }
@@ -129,5 +132,6 @@ int verdict_give(const struct request *request, const struct attempt *attempt) {
         run_folder_remove(call->arena, &attempt->folder);
     else if (!wants_json)
         tell_what_is_kept(request, attempt, &run, novelties);
-    return !attempt->status && trips_gate(option_value(call, "fail-on"), &run, novelties) ? STATUS_GATE : attempt->status;
+    return !attempt->status && trips_gate(option_value(call, "fail-on"), &run, novelties) ? STATUS_GATE
+                                                                                          : attempt->status;
 }

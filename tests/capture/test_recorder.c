@@ -62,8 +62,9 @@ static const char *launches_of(const struct journal *journal) {
 
 static void check_cuda_calls(const char *way_in) {
     struct journal journal = record(arena_printf(test_arena(), "%s cuda_app every_memory", way_in));
-    assert_string_equal(allocations_of(&journal), "device 64; device 1536; managed 128; pinned 8; ordered 16; "
-                                                  "ordered 32 freed later; mapped 2097152 freed; mapped 2097152 freed; ");
+    assert_string_equal(allocations_of(&journal),
+                        "device 64; device 1536; managed 128; pinned 8; ordered 16; "
+                        "ordered 32 freed later; mapped 2097152 freed; mapped 2097152 freed; ");
     assert_int_equal(journal.allocations.items[0].base, 0x7fbd23e00000);
     assert_int_equal(journal.failure, 0);
     journal = record(arena_printf(test_arena(), "%s cuda_app every_launch", way_in));
@@ -110,7 +111,8 @@ TEST(cupti_is_not_loaded_beside_dumps) {
 
 TEST(a_reset_frees_the_context_and_its_names_but_not_pools) {
     const struct journal journal = record(WRAPPED "cuda_app reset");
-    assert_string_equal(allocations_of(&journal), "device 64 freed; piece 16 freed; ordered 32; forgotten 8 freed later; ");
+    assert_string_equal(allocations_of(&journal),
+                        "device 64 freed; piece 16 freed; ordered 32; forgotten 8 freed later; ");
 }
 
 TEST(the_journal_survives_sigkill) {

@@ -8,7 +8,8 @@
 /* Waits until the program has made this file. */
 #define AWAIT(file) "for i in $(seq 1000); do [ -s " file " ] && break; sleep 0.02; done\n"
 #define AWAIT_END_OF(pid) \
-    "for i in $(seq 1000); do grep -qs '^State:.[^Z]' /proc/" pid "/status || { echo gone; break; }; sleep 0.02; done\n"
+    "for i in $(seq 1000); do grep -qs '^State:.[^Z]' /proc/" pid "/status || { echo gone; break; }; sleep 0.02; " \
+                                                                  "done\n"
 
 static struct outcome fresh(const char *script) {
     enter_new_folder();
@@ -29,14 +30,15 @@ TEST(streams_arguments_and_status_pass_through) {
 }
 
 TEST(binary_output_arrives_whole_and_is_copied) {
-    const struct outcome ended = fresh("head -c 3000000 /dev/urandom >data\n" RUN "--keep -o f cat data | cmp - data && "
-                                       "cmp f/stdout.log data");
+    const struct outcome ended =
+        fresh("head -c 3000000 /dev/urandom >data\n" RUN "--keep -o f cat data | cmp - data && "
+              "cmp f/stdout.log data");
     assert_int_equal(ended.status, 0);
 }
 
 TEST(streams_that_go_to_one_place_keep_their_order) {
-    const struct outcome ended =
-        fresh(RUN "sh -c 'for i in $(seq 1 2 999); do echo $i; echo $((i + 1)) >&2; done' >got 2>&1\nseq 1000 | cmp - got");
+    const struct outcome ended = fresh(
+        RUN "sh -c 'for i in $(seq 1 2 999); do echo $i; echo $((i + 1)) >&2; done' >got 2>&1\nseq 1000 | cmp - got");
     assert_int_equal(ended.status, 0);
 }
 
@@ -73,9 +75,10 @@ TEST(what_the_program_leaves_running_can_still_write) {
 }
 
 TEST(signals_reach_the_program) {
-    const struct outcome ended =
-        fresh(RUN "sh -c 'trap \"echo usr1 >first\" USR1; trap \"exit 5\" TERM; echo >up; while :; do sleep 0.02; done' &\n" //
-              AWAIT("up") "kill -USR1 $!\n" AWAIT("first") "kill $!; wait $!; echo $?; cat first");
+    const struct outcome ended = fresh(
+        RUN
+        "sh -c 'trap \"echo usr1 >first\" USR1; trap \"exit 5\" TERM; echo >up; while :; do sleep 0.02; done' &\n" //
+        AWAIT("up") "kill -USR1 $!\n" AWAIT("first") "kill $!; wait $!; echo $?; cat first");
     assert_string_equal(ended.out, "5\nusr1\n");
 }
 
@@ -92,8 +95,9 @@ TEST(killing_it_kills_the_program_and_leaves_a_readable_folder) {
 }
 
 TEST(a_timeout_ends_all_that_the_program_started) {
-    const struct outcome ended = fresh(RUN "--timeout 1 sh -c 'trap \"\" TERM; sleep 60 & echo $! >pid; wait'; echo $?\n" //
-                                       AWAIT_END_OF("$(cat pid)"));
+    const struct outcome ended =
+        fresh(RUN "--timeout 1 sh -c 'trap \"\" TERM; sleep 60 & echo $! >pid; wait'; echo $?\n" //
+              AWAIT_END_OF("$(cat pid)"));
     assert_string_equal(ended.out, "124\ngone\n");
     assert_contains(ended.err, "still running after 1s");
     assert_int_equal(fresh(RUN "--timeout 1.5h sh -c 'exit 3'").status, 3);
@@ -142,7 +146,8 @@ TEST(it_removes_only_its_own_files) {
 }
 
 TEST(a_folder_that_cannot_hold_dumps_gives_way_to_tmpdir) {
-    const struct outcome ended = fresh("mkdir 100% tmp; export TMPDIR=$PWD/tmp; cd 100%; " RUN "--keep true; ls . ../tmp/*");
+    const struct outcome ended =
+        fresh("mkdir 100% tmp; export TMPDIR=$PWD/tmp; cd 100%; " RUN "--keep true; ls . ../tmp/*");
     assert_contains(ended.out, ".:\n\n../tmp/gpucrash-");
     assert_contains(ended.out, "manifest.json");
 }
@@ -166,7 +171,8 @@ TEST(a_copy_that_cannot_be_written_does_not_disturb_the_program) {
 }
 
 TEST(a_database_that_fails_keeps_the_evidence) {
-    struct outcome ended = fresh("echo 'not a database, though long enough' >db; " RUN "--db db -o f true; echo $?; ls f");
+    struct outcome ended =
+        fresh("echo 'not a database, though long enough' >db; " RUN "--db db -o f true; echo $?; ls f");
     assert_contains(ended.out, "125\nmanifest.json");
     assert_contains(ended.err, "gpucrash ingest f");
     assert_int_equal(in_shell(RUN "--db db sh -c 'exit 4'").status, 4);
@@ -200,7 +206,8 @@ TEST(amd_gets_a_trace_serial_kernels_and_the_agent) {
     assert_contains(ended.out, in_folder("f/amd-trace.log\n"));
     assert_contains(ended.out, "AMD_SERIALIZE_KERNEL=3\n");
     assert_contains(ended.out, "/agent/librocm-debug-agent.so.2\n");
-    assert_contains(ended.out, arena_printf(test_arena(), "ROCM_DEBUG_AGENT_OPTIONS=-p -s %s -o ", in_folder("f/gpu-code")));
+    assert_contains(ended.out,
+                    arena_printf(test_arena(), "ROCM_DEBUG_AGENT_OPTIONS=-p -s %s -o ", in_folder("f/gpu-code")));
     ended = fresh("AMD_LOG_LEVEL=4 AMD_SERIALIZE_KERNEL=0 gpucrash run env");
     assert_contains(ended.out, "AMD_LOG_LEVEL=4\n");
     assert_contains(ended.out, "AMD_SERIALIZE_KERNEL=0\n");
@@ -208,8 +215,9 @@ TEST(amd_gets_a_trace_serial_kernels_and_the_agent) {
 }
 
 TEST(the_users_tools_are_kept_or_it_says_why_not) {
-    struct outcome ended = fresh("NVTX_INJECTION64_PATH=mine.so CUDA_INJECTION64_PATH=other.so KOKKOS_TOOLS_LIBS='a.so;b.so' "
-                                 "gpucrash run env A=--kokkos-tools-libs=x");
+    struct outcome ended =
+        fresh("NVTX_INJECTION64_PATH=mine.so CUDA_INJECTION64_PATH=other.so KOKKOS_TOOLS_LIBS='a.so;b.so' "
+              "gpucrash run env A=--kokkos-tools-libs=x");
     assert_contains(ended.out, "NVTX_INJECTION64_PATH=mine.so\n");
     assert_contains(ended.out, "CUDA_INJECTION64_PATH=other.so\n");
     assert_contains(ended.out, "GPUCRASH_KOKKOS_TOOL=a.so\n");
@@ -227,9 +235,10 @@ TEST(a_program_with_address_sanitizer_starts) {
 }
 
 TEST(an_installed_copy_finds_its_recorder) {
-    const struct outcome ended = fresh("mkdir -p 'my tools/bin' 'my tools/lib/gpucrash'; cp \"$(command -v gpucrash)\" my*/bin\n"
-                                       "my*/bin/gpucrash run true; echo $?; cp \"$RECORDER\" my*/lib/gpucrash\n"
-                                       "my*/bin/gpucrash run --keep -o 'the run' cuda_app scatter");
+    const struct outcome ended =
+        fresh("mkdir -p 'my tools/bin' 'my tools/lib/gpucrash'; cp \"$(command -v gpucrash)\" my*/bin\n"
+              "my*/bin/gpucrash run true; echo $?; cp \"$RECORDER\" my*/lib/gpucrash\n"
+              "my*/bin/gpucrash run --keep -o 'the run' cuda_app scatter");
     assert_string_equal(ended.out, "125\nlaunched\n");
     assert_int_equal(read_journals(in_folder("the run")).count, 1);
 }
@@ -240,18 +249,21 @@ TEST(only_a_rank_of_a_parallel_step_is_a_rank) {
     static const char *const others[] = {"SLURM_PROCID=0", "RANK=0", "PMI_RANK=0 SLURM_STEP_NUM_TASKS=1", "RANK=high"};
     for (size_t i = 0; i < COUNT_OF(ranks); i++) {
         enter_new_folder();
-        assert_string_equal(in_shell("%s " RUN "--keep -o a true; ls a; ls \"$GPUCRASH_DB\"", ranks[i]).out, "rank-0\n");
+        assert_string_equal(in_shell("%s " RUN "--keep -o a true; ls a; ls \"$GPUCRASH_DB\"", ranks[i]).out,
+                            "rank-0\n");
         assert_contains(in_shell("%s " RUN "--keep -o b true; ls b", others[i]).out, "manifest.json\n");
     }
-    assert_string_equal(fresh("for r in 0 1; do PMI_RANK=$r SLURM_JOB_ID=7 SLURM_STEP_ID=2 " RUN "--keep true; done; ls -d */*").out,
-                        "gpucrash-job-7.2/rank-0\ngpucrash-job-7.2/rank-1\n");
+    assert_string_equal(
+        fresh("for r in 0 1; do PMI_RANK=$r SLURM_JOB_ID=7 SLURM_STEP_ID=2 " RUN "--keep true; done; ls -d */*").out,
+        "gpucrash-job-7.2/rank-0\ngpucrash-job-7.2/rank-1\n");
     fresh("PMI_RANK=1 " RUN "true");
     assert_left_nothing();
 }
 
 TEST(open_mpi_is_told_to_forward_the_settings) {
-    struct outcome ended = fresh("printf '#!/bin/sh\\necho \"$* $OMPI_MCA_mca_base_env_list\"\\n' >orterun; chmod +x orterun\n"
-                                 "ln -s orterun mpirun; " RUN "./mpirun -n 2 app");
+    struct outcome ended =
+        fresh("printf '#!/bin/sh\\necho \"$* $OMPI_MCA_mca_base_env_list\"\\n' >orterun; chmod +x orterun\n"
+              "ln -s orterun mpirun; " RUN "./mpirun -n 2 app");
     assert_contains(ended.out, "-x LD_PRELOAD -x ASAN_OPTIONS -x GPUCRASH_JOURNAL_DIR ");
     assert_contains(ended.out, " -n 2 app \n");
     ended = in_shell("OMPI_MCA_mca_base_env_list=MINE " RUN "./mpirun -n 2 app");

@@ -33,10 +33,11 @@ struct outcome in_shell(const char *format, ...) {
     va_start(arguments, format);
     const char *script = scratch_text("script.sh", arena_vprintf(test_arena(), format, arguments));
     va_end(arguments);
-    return run_shell("root=$PWD build='%s' && cd '%s' && exec env -i ROOT=\"$root\" COLUMNS=1000 HOME=\"$PWD\" "
-                     "PATH=\"$build:$build/standins:$PATH\" LD_LIBRARY_PATH=\"$build/standins\" GPUCRASH_DB=\"$PWD.db\" "
-                     "RECORDER=\"$build/libgpucrash-recorder.so\" ROCM_PATH=/nowhere sh '%s' </dev/null",
-                     built("."), folder, script);
+    return run_shell(
+        "root=$PWD build='%s' && cd '%s' && exec env -i ROOT=\"$root\" COLUMNS=1000 HOME=\"$PWD\" "
+        "PATH=\"$build:$build/standins:$PATH\" LD_LIBRARY_PATH=\"$build/standins\" GPUCRASH_DB=\"$PWD.db\" "
+        "RECORDER=\"$build/libgpucrash-recorder.so\" ROCM_PATH=/nowhere sh '%s' </dev/null",
+        built("."), folder, script);
 }
 
 struct journals_found read_journals(const char *path) {

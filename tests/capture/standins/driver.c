@@ -137,7 +137,8 @@ int cuMemAlloc_v2(uint64_t *base_out, size_t size) {
 
 int cuMemAllocPitch_v2(uint64_t *base_out, size_t *pitch_out, size_t width, size_t height, unsigned element) {
     *pitch_out = (width + GRANULE - 1) / GRANULE * GRANULE;
-    TRACED(allocate(base_out, *pitch_out * height), {(uintptr_t)base_out, (uintptr_t)pitch_out, width, height, element});
+    TRACED(allocate(base_out, *pitch_out * height),
+           {(uintptr_t)base_out, (uintptr_t)pitch_out, width, height, element});
 }
 
 int cuMemAllocManaged(uint64_t *base_out, size_t size, unsigned flags) {
@@ -280,7 +281,8 @@ int cuGetProcAddress(const char *name, void **function_out, int version, uint64_
     };
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
         if (strcmp(entries[i].name, name) == 0 && version >= entries[i].since) {
-            *function_out = flags == PER_THREAD_STREAM && entries[i].per_thread ? entries[i].per_thread : entries[i].usual;
+            *function_out =
+                flags == PER_THREAD_STREAM && entries[i].per_thread ? entries[i].per_thread : entries[i].usual;
             return 0;
         }
     }

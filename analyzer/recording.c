@@ -1,12 +1,24 @@
 /* Journals, and the process that each witness belongs to. recording/folder.c opens the folders. */
 #include "analyzer/recording.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 #include "analyzer/recording/arrays.h"
 #include "analyzer/recording/unreported.h"
 #include "base/run_files.h"
 #include "base/text.h"
+
+/* A job of a thousand ranks has more allocations than are worth reading, nearly all of ranks that did nothing wrong. */
+enum { MAX_ALLOCATIONS_FOR_BYSTANDERS = 1000000 };
+
+/* A rank that the launcher ended because another had failed. */
+static bool is_bystander(const struct recorded_folder *folder) {
+    if (!folder || !folder->manifest.rank.known || folder->has_dump)
+        return false;
+    const struct opt_i64 status = folder->manifest.status;
+    return !status.known || status.value == 128 + SIGTERM || status.value == 128 + SIGKILL;
+}
 
 bool recording_read_journal(struct evidence *evidence, struct input *input, struct error *error) {
     struct arena *arena = evidence->arena;
@@ -17,6 +29,15 @@ bool recording_read_journal(struct evidence *evidence, struct input *input, stru
         return false;
     process->folder = journals_folder_of(journals, input->path);
     VEC_PUSH(arena, &journals->processes, process);
+    const size_t loaded = evidence->run->allocations.all.count;
+    if (loaded > MAX_ALLOCATIONS_FOR_BYSTANDERS && is_bystander(process->folder))
+        return true;
+    if (loaded < ALLOCATIONS_MAX)
+        journal_read_allocations(arena, &process->journal);
+    if (loaded >= ALLOCATIONS_MAX || process->journal.allocations.count > ALLOCATIONS_MAX - loaded) {
+        process->journal.allocations.count = 0;
+        run_warn(arena, evidence->run, input->path, "its allocations are left out: a run may have %d", ALLOCATIONS_MAX);
+    }
     if (process->journal.damage)
         run_warn(arena, evidence->run, input->path, "%s; later allocations are missing", process->journal.damage);
     if (process->journal.flags & JOURNAL_INCOMPLETE)

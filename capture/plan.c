@@ -163,15 +163,13 @@ static void add_word(struct planner *planner, const char *word) {
     VEC_PUSH(planner->arena, &planner->plan.command, word);
 }
 
+/* Not with --require-cuda-init=no: the sanitizer then exits 0 even if it could not start the program. */
 static bool add_sanitizer(struct planner *planner, struct error *error) {
     const char *sanitizer = find_sanitizer(planner->arena);
     if (!sanitizer)
         return FAIL(error, "compute-sanitizer is neither on the PATH nor in $CUDA_HOME/bin; the CUDA toolkit has it");
-    const char *const words[] = {sanitizer,
-                                 arena_printf(planner->arena, "--tool=%s", planner->capture->tool),
-                                 "--target-processes=all",
-                                 "--require-cuda-init=no",
-                                 "--log-file",
+    const char *const words[] = {sanitizer, arena_printf(planner->arena, "--tool=%s", planner->capture->tool),
+                                 "--target-processes=all", "--log-file",
                                  in_folder(planner, RUN_SANITIZER_PREFIX "%p.log")};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         add_word(planner, words[i]);

@@ -61,7 +61,8 @@ static void read_launches(struct arena *arena, const struct journal_header *head
         qsort(journal->launches.items, journal->launches.count, sizeof *journal->launches.items, compare_events);
 }
 
-static void read_allocations(struct arena *arena, uint64_t offset, struct journal *journal) {
+void journal_read_allocations(struct arena *arena, struct journal *journal) {
+    uint64_t offset = bytes_u32(journal->file, offsetof(struct journal_header, records_offset));
     while (offset != journal->file.size) {
         struct journal_record record = {0};
         const bool has_head = copy_out(bytes_slice(journal->file, offset, sizeof record), &record, sizeof record);
@@ -111,7 +112,6 @@ bool journal_read(struct arena *arena, const char *name, struct bytes file, stru
         .failure_stack = header.failure_stack,
     };
     read_launches(arena, &header, &journal);
-    read_allocations(arena, header.records_offset, &journal);
     *journal_out = journal;
     return true;
 }

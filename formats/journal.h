@@ -30,8 +30,10 @@ struct journal_return {
     uint64_t address;
 };
 
+/* Reads all but the allocations, which may be millions. */
 bool journal_read(struct arena *arena, const char *name, struct bytes file, struct journal *journal_out,
                   struct error *error);
+void journal_read_allocations(struct arena *arena, struct journal *journal);
 
 /* Null for 0. */
 const char *journal_text_at(const struct journal *journal, uint32_t record);

@@ -1,9 +1,8 @@
 #include "formats/manifest.h"
 
-#include <errno.h>
 #include <jansson.h>
-#include <unistd.h>
 
+#include "base/new_file.h"
 #include "base/strbuf.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -124,13 +123,12 @@ static json_t *write_members(struct arena *arena, const struct manifest *manifes
 }
 
 bool manifest_write(struct arena *arena, const char *path, const struct manifest *manifest, struct error *error) {
-    const char *draft = arena_printf(arena, "%s.new", path);
+    struct new_file *file = new_file_create(arena, path, error);
+    if (!file)
+        return false;
     json_t *root = write_members(arena, manifest);
-    const bool written = json_dump_file(root, draft, JSON_INDENT(2)) == 0 && rename(draft, path) == 0;
-    if (!written) {
-        error_set(error, "%s: cannot be written: %s", path, strerror(errno));
-        unlink(draft);
-    }
+    json_dumpf(root, file->stream, JSON_INDENT(2));
     json_decref(root);
-    return written;
+    fputc('\n', file->stream);
+    return new_file_commit(file, error);
 }

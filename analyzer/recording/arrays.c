@@ -25,6 +25,8 @@ static uint64_t kokkos_header(const struct journal_allocation *view, const struc
 
 static void name_by_origin(const struct journal *journal, const struct journal_allocation *record,
                            const struct host_stack *stack, struct arena *arena, struct allocation *allocation) {
+    /* An array may span many mappings, so the bounds of one say nothing. */
+    allocation->is_pool = stack->pool || record->memory == JOURNAL_MAPPED;
     if (stack->pool) {
         allocation->noun = arena_printf(arena, "block of %s's memory pool", stack->pool);
         return;
@@ -186,15 +188,7 @@ static void note_origin(struct evidence *evidence, struct recorded_process *proc
     const char *range = journal_text_at(&process->journal, array->record->range);
     if (range && range != array->allocation.label)
         incident_note(arena, incident, "the array was allocated in the range `%s`", range);
-    if (array->record->label)
-        return;
-    if (stack->pool)
-        incident_note(arena, incident, "%s carves many arrays out of this block: the offset is not an index into one",
-                      stack->pool);
-    if (text_equal(stack->pool, "PyTorch"))
-        incident_advise(arena, incident, "give each tensor an allocation of its own",
-                        "export PYTORCH_NO_CUDA_MEMORY_CACHING=1");
-    if (stack->pool)
+    if (array->record->label || stack->pool)
         return;
     if (stack->site_count && !stack->label)
         incident_advise(arena, incident, "build the host code with -g to see the line that allocated the array", NULL);
@@ -204,8 +198,27 @@ static void note_origin(struct evidence *evidence, struct recorded_process *proc
                       path_base_name(stack->sites[1].file), stack->sites[1].line);
 }
 
+static void note_pool(struct evidence *evidence, struct recorded_process *process, struct incident *incident) {
+    const struct opt_u64 inside = incident->allocation.base.known ? incident->allocation.base : incident->address;
+    VEC_EACH (array, &process->arrays) {
+        if (!array->allocation.is_pool || array->record->freed_order || !inside.known ||
+            inside.value - array->allocation.base >= array->allocation.size)
+            continue;
+        const char *pool = host_stack_of(evidence, process, array->record->stack)->pool;
+        if (pool)
+            incident_note(evidence->arena, incident, "the array has no name, as it is a piece of %s's memory pool",
+                          pool);
+        if (text_equal(pool, "PyTorch"))
+            incident_advise(evidence->arena, incident, "give each tensor an allocation of its own",
+                            "export PYTORCH_NO_CUDA_MEMORY_CACHING=1");
+        return;
+    }
+}
+
 void arrays_annotate(struct evidence *evidence, struct recorded_process *process, const struct launch_window *window,
                      struct incident *incident) {
+    if (!incident->allocation.label)
+        note_pool(evidence, process, incident);
     const struct recorded_array *array = find_array(process, &incident->allocation, UINT64_MAX, true);
     if (!array || !allocation_match_is_blamed(&incident->allocation))
         return;

@@ -148,6 +148,7 @@ static void add_witnesses(struct evidence *evidence, const char *path, const str
         if ((kind != RUN_FILE_LOG && kind != RUN_FILE_DUMP && kind != RUN_FILE_JOURNAL) ||
             !is_usable(evidence, file, kind))
             continue;
+        folder->has_dump |= kind == RUN_FILE_DUMP;
         *map_insert(arena, &journals->folder_of_path, file, strlen(file)) = journals->folders.count;
         VEC_PUSH(arena, paths, file);
     }

@@ -130,6 +130,8 @@ const struct host_stack *host_stack_of(struct evidence *evidence, struct recorde
     for (size_t i = 0; stack->site_count < STACK_USER_SITES && journal_return_at(&process->journal, record, i, &place);
          i++)
         add_frames(evidence, &place, stack);
+    if (process->journal.flags & JOURNAL_TORCH_UNCACHED && text_equal(stack->pool, "PyTorch"))
+        stack->pool = NULL;
     if (stack->sites[0].file && stack->sites[0].line)
         stack->label =
             arena_printf(evidence->arena, "%s:%u", path_base_name(stack->sites[0].file), stack->sites[0].line);

@@ -8,6 +8,7 @@
 
 struct recorded_folder {
     struct manifest manifest;
+    bool has_dump;
 };
 
 /* An allocation as it was given to the run's table. */

@@ -110,7 +110,8 @@ static void write_header(const char *host) {
     clock_gettime(CLOCK_REALTIME, &now);
     struct journal_header header = {
         .version = JOURNAL_VERSION,
-        .flags = serialized ? JOURNAL_HIP_SERIALIZED : 0,
+        .flags = (serialized ? JOURNAL_HIP_SERIALIZED : 0U) |
+                 (is_set_to("PYTORCH_NO_CUDA_MEMORY_CACHING", "1") ? JOURNAL_TORCH_UNCACHED : 0U),
         .ring_offset = RING_OFFSET,
         .ring_entries = JOURNAL_LAUNCHES,
         .ring_entry_size = sizeof(struct journal_launch),

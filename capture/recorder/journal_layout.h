@@ -24,6 +24,7 @@ enum {
 enum journal_flag {
     JOURNAL_INCOMPLETE = 1,     /* the file could not grow, so something is missing */
     JOURNAL_HIP_SERIALIZED = 2, /* HIP's runtime was told to wait for each kernel */
+    JOURNAL_TORCH_UNCACHED = 4, /* PyTorch was told to give each tensor an allocation of its own */
 };
 
 struct journal_header {

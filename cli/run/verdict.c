@@ -14,9 +14,34 @@ static bool has_files(const struct request *request, const struct attempt *attem
     return run_folder_files(request->call->arena, attempt->folder.absolute, kind).count > 0;
 }
 
+/* It says, for one, that the sanitizer broke down and may have missed a fault. */
+static bool has_sanitizer_warning(const struct run *run) {
+    VEC_EACH (warning, &run->warnings)
+        if (warning->input && text_starts_with(path_base_name(warning->input), RUN_SANITIZER_PREFIX))
+            return true;
+    return false;
+}
+
+/* The status may be the sanitizer's own, and what it has to say went to its log. */
+static bool sanitizer_may_have_failed(const struct request *request, const struct attempt *attempt) {
+    return request->capture.mode == CAPTURE_SANITIZER && attempt->status && !attempt->was_interrupted &&
+           !attempt->manifest.timed_out;
+}
+
+static void point_to_sanitizer_log(const struct request *request, const struct attempt *attempt) {
+    const struct strings logs = run_folder_files(request->call->arena, attempt->folder.path, RUN_FILE_LOG);
+    const char *where = attempt->folder.path;
+    VEC_EACH (log, &logs)
+        if (text_starts_with(path_base_name(*log), RUN_SANITIZER_PREFIX))
+            where = *log;
+    request_say(request, "compute-sanitizer ended with status %d and reported no fault; see %s", attempt->status,
+                where);
+}
+
 /* A program that failed after using a GPU may have done so in a way that is not recognised. */
 static bool is_worth_keeping(const struct request *request, const struct attempt *attempt, const struct run *run) {
-    if (run->incidents.count || has_files(request, attempt, RUN_FILE_DUMP) || option_value(request->call, "keep"))
+    if (run->incidents.count || has_files(request, attempt, RUN_FILE_DUMP) || option_value(request->call, "keep") ||
+        has_sanitizer_warning(run) || sanitizer_may_have_failed(request, attempt))
         return true;
     return attempt->status && (option_value(request->call, "out") ||
                                (!attempt->was_interrupted && has_files(request, attempt, RUN_FILE_JOURNAL)));
@@ -66,7 +91,7 @@ static void print_text(const struct request *request, const struct attempt *atte
     const bool has_dump = has_files(request, attempt, RUN_FILE_DUMP);
     if (attempt->manifest.timed_out)
         request_say(request, "the program was still running after %s, and was ended", attempt->manifest.timed_out);
-    if (run->incidents.count || has_dump) {
+    if (run->incidents.count || has_dump || has_sanitizer_warning(run)) {
         fputc('\n', call->err);
         text_report_warnings(call->arena, &err, run);
     }
@@ -75,6 +100,8 @@ static void print_text(const struct request *request, const struct attempt *atte
         text_report_run(call->arena, &err, &options, run);
     } else if (has_dump) {
         request_say(request, "the driver wrote a dump, but it shows no fault; try --capture sanitizer");
+    } else if (sanitizer_may_have_failed(request, attempt)) {
+        point_to_sanitizer_log(request, attempt);
     } else if (!attempt->status) {
         warn_of_swallowed_faults(request);
     } else if (!attempt->was_interrupted && attempt->signal != SIGPIPE &&
@@ -92,14 +119,15 @@ static bool trips_gate(const char *gate, const struct run *run, const enum novel
 
 static void tell_what_is_kept(const struct request *request, const struct attempt *attempt, const struct run *run,
                               const enum novelty *novelties) {
-    struct arena *arena = request->call->arena;
-    const char *stored = "";
-    if (run->incidents.count)
-        stored = arena_printf(
-            arena, "stored as %s (%s)%s; ", run->incidents.items[0].signature, word_for(&novelty_words, novelties[0]),
-            run->incidents.count > 1 ? arena_printf(arena, " and %zu more", run->incidents.count - 1) : "");
-    suggest(request, arena_printf(arena, "%sthe evidence is kept, and can be read again with", stored), "explain",
-            attempt->folder.path);
+    const struct invocation *call = request->call;
+    const struct terminal err = command_terminal(call, call->err);
+    const size_t count = run->incidents.count;
+    if (count)
+        text_report_line(call->arena, &err, STYLE_STRONG, "note: ",
+                         arena_printf(call->arena, "stored as bug %s (%s)%s", run->incidents.items[0].signature,
+                                      word_for(&novelty_words, novelties[0]),
+                                      count > 1 ? arena_printf(call->arena, ", and %zu more", count - 1) : ""));
+    suggest(request, "the evidence is kept; to read it again", "explain", attempt->folder.path);
 }
 
 static int fail_after_run(const struct request *request, const struct attempt *attempt, const char *retry,
@@ -123,8 +151,12 @@ int verdict_give(const struct request *request, const struct attempt *attempt) {
     else
         print_text(request, attempt, &run);
 
-    /* A run that was cut short is no evidence that the program is sound. */
-    const bool proves_nothing = !run.incidents.count && (attempt->was_interrupted || attempt->manifest.timed_out);
+    /* A run that was cut short, or badly watched, is no evidence that the program is sound. */
+    const bool proves_nothing = !run.incidents.count && (attempt->was_interrupted || attempt->manifest.timed_out ||
+                                                         has_sanitizer_warning(&run));
+    /* Later evidence can join only a run with a name, so nothing would ask for this one's allocations. */
+    if (!run.incidents.count && !run.name)
+        run.allocations = (struct allocation_table){0};
     const enum novelty *novelties = NULL;
     if (!proves_nothing && !store_run(call, &run, &novelties, &error))
         return fail_after_run(request, attempt, "ingest", &error);

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "analyzer/explain.h"
 #include "base/listing.h"
 #include "tests/support/dump_builder.h"
 #include "tests/support/recording.h"
@@ -14,8 +15,8 @@
 static const char sanitizer[] =
     "#!/bin/sh\n"
     "echo \"$1\" >sanitized\n"
-    "[ \"$2 $3 $4\" = '--target-processes=all --require-cuda-init=no --log-file' ] || exit 99\n"
-    "log=$(echo \"$5\" | sed \"s/%p/$$/\"); shift 5\n"
+    "[ \"$2 $3\" = '--target-processes=all --log-file' ] || exit 99\n"
+    "log=$(echo \"$4\" | sed \"s/%p/$$/\"); shift 4\n"
     "cat >\"$log\" <<END\n"
     "========= COMPUTE-SANITIZER\n"
     "========= Invalid __global__ write of size 4 bytes\n"
@@ -103,6 +104,13 @@ TEST(what_the_host_did_after_the_launch_is_not_blamed) {
     assert_json(incident, "cause", "out-of-bounds");
 }
 
+TEST(a_pools_block_is_not_passed_off_as_the_array) {
+    json_t *incident = incident_of(128 + SIGABRT, DUMPING "gpucrash run -o f cuda_app pool_memory_resource");
+    assert_json_absent(incident, "allocation.label");
+    assert_json_absent(incident, "allocation.size");
+    assert_contains(ended.err, "a piece of RMM's memory pool");
+}
+
 TEST(a_clean_run_is_stored_and_leaves_nothing) {
     enter_new_folder();
     ended = in_shell(FAULTY "gpucrash run --tag opt=on cuda_app scatter");
@@ -136,6 +144,20 @@ TEST(the_sanitizer_has_the_line_and_the_recorder_the_label) {
     assert_string_equal(in_shell("cat sanitized").out, "--tool=initcheck\n");
     assert_json(incident, "location.line", "5");
     assert_json(parse_json(ended.err), "incidents.0.allocation.label", "density");
+}
+
+TEST(a_sanitizer_that_fails_is_not_taken_for_a_clean_run) {
+    static const char *const complaints[] = {"Error: Target application terminated before first instrumented API call",
+                                             "Internal Sanitizer Error: an uncaught error occurred"};
+    for (int i = 0; i < 2; i++) {
+        enter_new_folder();
+        ended = in_shell("cat >compute-sanitizer <<'END'\n#!/bin/sh\n"
+                         "printf '========= %%s\\n' COMPUTE-SANITIZER '%s' >\"${4%%%%%%p.log}1.log\"; exit %d\nEND\n"
+                         "chmod +x *; PATH=$PWD:$PATH gpucrash run --capture sanitizer true; echo $?; ls gpucrash-*",
+                         complaints[i], i ? 0 : 255);
+        assert_contains(ended.out, i ? "0\nmanifest.json" : "255\nmanifest.json");
+        assert_contains(ended.err, "/sanitizer.1.log");
+    }
 }
 
 TEST(escalation_stops_once_the_line_is_known) {
@@ -222,6 +244,21 @@ TEST(ranks_only_write_folders_and_one_ingest_follows) {
     assert_json(query(""), "groups.0.runs", "1");
 }
 
+TEST(a_large_job_passes_over_the_allocations_of_killed_ranks) {
+    json_t *incident = incident_of(0, "PMI_RANK=0 gpucrash run -o f cuda_app allocations killed 70000\n"
+                                      "for r in $(seq 19); do mkdir f/rank-$r; ln f/rank-0/* f/rank-$r; done\n" DUMPING
+                                      "PMI_RANK=20 gpucrash run -o f cuda_app scatter_named; true");
+    assert_json(incident, "allocation.label", "density");
+    struct arena *arena = arena_create();
+    struct strings paths = {0};
+    struct run run = {0};
+    static const struct explain_options options;
+    VEC_PUSH(arena, &paths, in_folder("f"));
+    assert_true(explain(arena, &options, &paths, &run, &(struct error){""}));
+    assert_in_range(run.allocations.all.count, 1000000, 1100000);
+    arena_destroy(arena);
+}
+
 TEST(around_a_launcher_each_dump_gets_its_own_process_names) {
     json_t *incident = incident_of(1, DUMPING "gpucrash run -o f sh -c 'PMI_RANK=0 cuda_app scatter_named\n"
                                               "STANDIN_FAULT=none PMI_RANK=1 cuda_app run_ahead reset; exit 1'");
@@ -244,10 +281,12 @@ int main(void) {
         cmocka_unit_test(a_fault_is_reported_with_its_label_and_can_be_queried),
         cmocka_unit_test(an_unnamed_array_has_the_line_that_made_it),
         cmocka_unit_test(what_the_host_did_after_the_launch_is_not_blamed),
+        cmocka_unit_test(a_pools_block_is_not_passed_off_as_the_array),
         cmocka_unit_test(a_clean_run_is_stored_and_leaves_nothing),
         cmocka_unit_test(log_has_the_error_and_the_last_kernel),
         cmocka_unit_test(an_error_that_the_program_ignores_trips_the_gate),
         cmocka_unit_test(the_sanitizer_has_the_line_and_the_recorder_the_label),
+        cmocka_unit_test(a_sanitizer_that_fails_is_not_taken_for_a_clean_run),
         cmocka_unit_test(escalation_stops_once_the_line_is_known),
         cmocka_unit_test(escalation_goes_on_when_the_driver_swallows_the_fault),
         cmocka_unit_test(only_a_gpu_failure_is_rerun),
@@ -257,6 +296,7 @@ int main(void) {
         cmocka_unit_test(an_amd_fault_gets_its_kernel_and_array_from_the_journal),
         cmocka_unit_test(a_real_kokkos_view_is_named_beside_the_users_tool),
         cmocka_unit_test(ranks_only_write_folders_and_one_ingest_follows),
+        cmocka_unit_test(a_large_job_passes_over_the_allocations_of_killed_ranks),
         cmocka_unit_test(around_a_launcher_each_dump_gets_its_own_process_names),
         cmocka_unit_test(a_folder_of_format_1_is_explained),
     };

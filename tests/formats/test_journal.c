@@ -11,6 +11,7 @@ static struct journal journal_of(struct bytes file) {
     struct journal journal;
     if (!journal_read(test_arena(), "j", file, &journal, &error))
         fail_msg("%s", error.message);
+    journal_read_allocations(test_arena(), &journal);
     return journal;
 }
 

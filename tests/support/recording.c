@@ -48,6 +48,7 @@ struct journals_found read_journals(const char *path) {
         struct error error;
         if (!journal_read(test_arena(), *file, read_file(*file), &journal, &error))
             fail_msg("%s", error.message);
+        journal_read_allocations(test_arena(), &journal);
         assert_null(journal.damage);
         VEC_PUSH(test_arena(), &journals, journal);
     }

@@ -18,7 +18,7 @@ PRINTF_LIKE(1, 2) struct outcome in_shell(const char *format, ...);
 
 struct journals_found VEC(struct journal);
 /* The journals in a folder. It fails the test if one is damaged. */
-struct journals_found read_journals(const char *folder);
+struct journals_found read_journals(const char *path);
 /* The number of the line of a file that holds `mark`. */
 int line_marked(const char *path, const char *mark);
 

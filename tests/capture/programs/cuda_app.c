@@ -119,6 +119,14 @@ static void run_ahead(void) {
     wait_and_complain();
 }
 
+/* It is named like RMM's pool, which hands out all three arrays from one block. */
+static void pool_memory_resource(void) {
+    uint64_t block;
+    CHECK(allocate(&block, 1 << 21));
+    CHECK(launch(kernel_named("_Z7scatterPfPKiPKfi"), 4, 1, 1, 64, 1, 1, 0, NULL, arguments, arguments + 1));
+    wait_and_complain();
+}
+
 static void every_memory(void) {
     void *own_stream = (void *)PER_THREAD_STREAM;
     uint64_t plain, base, old = 0;
@@ -237,10 +245,11 @@ int main(int argc, char *argv[]) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(scatter),   SCENARIO(scatter_named), SCENARIO(careless),     SCENARIO(stuck),
-                     SCENARIO(run_ahead), SCENARIO(every_memory),  SCENARIO(every_launch), SCENARIO(reset),
-                     SCENARIO(launches),  SCENARIO(allocations),   SCENARIO(killed),       SCENARIO(threads_and_forks),
-                     SCENARIO(ranges),    SCENARIO(probe)};
+    } scenarios[] = {SCENARIO(scatter),      SCENARIO(scatter_named), SCENARIO(careless),
+                     SCENARIO(stuck),        SCENARIO(run_ahead),     SCENARIO(every_memory),
+                     SCENARIO(every_launch), SCENARIO(reset),         SCENARIO(launches),
+                     SCENARIO(allocations),  SCENARIO(killed),        SCENARIO(threads_and_forks),
+                     SCENARIO(ranges),       SCENARIO(probe),         SCENARIO(pool_memory_resource)};
     if (argc > 2 && isdigit((unsigned char)*argv[argc - 1]))
         count = strtol(argv[--argc], NULL, 10);
     start_runtime();

@@ -16,21 +16,21 @@ struct traced_call {
     const int *result;
 };
 
-static CUpti_CallbackFunc subscriber;
+static CUpti_CallbackFunc listener;
 static bool enabled[CUPTI_CB_DOMAIN_SIZE][CUPTI_DRIVER_TRACE_CBID_SIZE];
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, void *userdata) {
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback, void *userdata) {
     if (getenv("STANDIN_CUPTI_TAKEN"))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-    *handle = userdata;
-    subscriber = callback;
+    *subscriber = userdata;
+    listener = callback;
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle, CUpti_CallbackDomain domain,
-                                CUpti_CallbackId id) {
-    (void)handle;
-    enabled[domain][id] = enable;
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId cbid) {
+    (void)subscriber;
+    enabled[domain][cbid] = enable;
     return CUPTI_SUCCESS;
 }
 
@@ -40,14 +40,14 @@ static void tell(const struct traced_call *call, CUpti_CallbackId id, const void
                                      .functionReturnValue = (void *)call->result,
                                      .symbolName = call->kernel};
     if (enabled[CUPTI_CB_DOMAIN_DRIVER_API][id])
-        subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+        listener(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
 }
 
 static void tell_of_module(const struct traced_call *call) {
     CUpti_ModuleResourceData module = {.cubinSize = call->words[1], .pCubin = (const char *)call->words[0]};
     const CUpti_ResourceData data = {.resourceDescriptor = &module};
     if (call->result && enabled[CUPTI_CB_DOMAIN_RESOURCE][CUPTI_CBID_RESOURCE_MODULE_LOADED])
-        subscriber(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &data);
+        listener(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &data);
 }
 
 #define TELL(function, ...) \

@@ -111,6 +111,15 @@ TEST(a_pools_block_is_not_passed_off_as_the_array) {
     assert_contains(ended.err, "a piece of RMM's memory pool");
 }
 
+TEST(a_view_takes_the_place_of_the_drivers_block) {
+    json_t *incident =
+        incident_of(128 + SIGABRT, DUMPING "STANDIN_BASE=0x7f9dbde00380 gpucrash run -o f cuda_app kokkos");
+    assert_json(incident, "allocation.base", "0x7f9dbde00400");
+    assert_json(incident, "allocation.size", "1024");
+    assert_contains(ended.err, "Kokkos view \"atom:x\"");
+    assert_contains(ended.err, "launched as `Deposit`");
+}
+
 TEST(a_clean_run_is_stored_and_leaves_nothing) {
     enter_new_folder();
     ended = in_shell(FAULTY "gpucrash run --tag opt=on cuda_app scatter");
@@ -282,6 +291,7 @@ int main(void) {
         cmocka_unit_test(an_unnamed_array_has_the_line_that_made_it),
         cmocka_unit_test(what_the_host_did_after_the_launch_is_not_blamed),
         cmocka_unit_test(a_pools_block_is_not_passed_off_as_the_array),
+        cmocka_unit_test(a_view_takes_the_place_of_the_drivers_block),
         cmocka_unit_test(a_clean_run_is_stored_and_leaves_nothing),
         cmocka_unit_test(log_has_the_error_and_the_last_kernel),
         cmocka_unit_test(an_error_that_the_program_ignores_trips_the_gate),

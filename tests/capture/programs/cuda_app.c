@@ -127,6 +127,22 @@ static void pool_memory_resource(void) {
     wait_and_complain();
 }
 
+/* What Kokkos's CUDA back end does for one view, which follows a header of 128 bytes, and one kernel. */
+static void kokkos(void) {
+    struct space {
+        char name[64];
+    };
+    void *tool = dlopen(getenv("KOKKOS_TOOLS_LIBS"), RTLD_NOW);
+    uint64_t header, id;
+    CHECK(!tool || allocate(&header, 128 + 1024));
+    ((void (*)(struct space, const char *, uint64_t, uint64_t))dlsym(tool, "kokkosp_allocate_data"))(
+        (struct space){"Cuda"}, "atom:x", header, 1024);
+    ((void (*)(const char *, uint32_t, uint64_t *))dlsym(tool, "kokkosp_begin_parallel_for"))("Deposit", 0, &id);
+    CHECK(launch(kernel_named("_Z7scatterPfPKiPKfi"), 4, 1, 1, 64, 1, 1, 0, NULL, arguments, arguments + 1));
+    ((void (*)(uint64_t))dlsym(tool, "kokkosp_end_parallel_for"))(id);
+    wait_and_complain();
+}
+
 static void every_memory(void) {
     void *own_stream = (void *)PER_THREAD_STREAM;
     uint64_t plain, base, old = 0;
@@ -245,11 +261,11 @@ int main(int argc, char *argv[]) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(scatter),      SCENARIO(scatter_named), SCENARIO(careless),
-                     SCENARIO(stuck),        SCENARIO(run_ahead),     SCENARIO(every_memory),
-                     SCENARIO(every_launch), SCENARIO(reset),         SCENARIO(launches),
-                     SCENARIO(allocations),  SCENARIO(killed),        SCENARIO(threads_and_forks),
-                     SCENARIO(ranges),       SCENARIO(probe),         SCENARIO(pool_memory_resource)};
+    } scenarios[] = {
+        SCENARIO(scatter),   SCENARIO(scatter_named), SCENARIO(careless),     SCENARIO(stuck),
+        SCENARIO(run_ahead), SCENARIO(every_memory),  SCENARIO(every_launch), SCENARIO(reset),
+        SCENARIO(launches),  SCENARIO(allocations),   SCENARIO(killed),       SCENARIO(threads_and_forks),
+        SCENARIO(ranges),    SCENARIO(probe),         SCENARIO(kokkos),       SCENARIO(pool_memory_resource)};
     if (argc > 2 && isdigit((unsigned char)*argv[argc - 1]))
         count = strtol(argv[--argc], NULL, 10);
     start_runtime();

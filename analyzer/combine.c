@@ -15,8 +15,16 @@ static bool see(struct arena *arena, struct map *seen, const char *first, const 
     return !(*map_insert(arena, seen, key, strlen(key)))++;
 }
 
-static const char *place_of(const struct run_input *input) {
-    return input->real_path ? input->real_path : input->path;
+/* Adds the inputs whose content is new, and returns whether the part has anything to add. */
+static bool take_inputs(struct arena *arena, struct run *whole, struct map *digests, const struct run *part) {
+    bool has_news = !part->inputs.count;
+    VEC_EACH (input, &part->inputs) {
+        if (!see(arena, digests, input->digest.hex, NULL))
+            continue;
+        VEC_PUSH(arena, &whole->inputs, *input);
+        has_news = true;
+    }
+    return has_news;
 }
 
 /* The parts that read most come first; equals keep their order. */
@@ -30,12 +38,18 @@ static void order_by_inputs(struct runs *parts) {
     }
 }
 
-static void take_time(struct run *whole, const struct run *part) {
-    const bool is_earlier = part->time.known && (!whole->time.known || part->time.value < whole->time.value);
-    if (part->time_was_stated == whole->time_was_stated ? is_earlier : part->time_was_stated) {
-        whole->time = part->time;
-        whole->time_was_stated = part->time_was_stated;
-    }
+/* A time that the user stated counts most, and that of a label file or a clean log least. */
+static int weight_of_time(const struct run *part) {
+    return part->time_was_stated ? 2 : part->incidents.count > 0;
+}
+
+static const struct run *best_timed(const struct runs *parts) {
+    const struct run *best = parts->items;
+    VEC_EACH (part, parts)
+        if (weight_of_time(part) == weight_of_time(best) ? part->time.value < best->time.value
+                                                         : weight_of_time(part) > weight_of_time(best))
+            best = part;
+    return best;
 }
 
 struct testimonies VEC(struct incidents);
@@ -79,20 +93,18 @@ bool combine_could_name_array(const struct incident *incident) {
 }
 
 struct run combine_runs(struct arena *arena, struct runs *parts, const struct allocation_table *allocations) {
-    struct run whole = {.id = parts->items[0].id, .name = parts->items[0].name};
-    struct map tags = {0}, inputs = {0};
+    const struct run *timed = best_timed(parts);
+    struct run whole = {
+        .id = timed->id, .name = timed->name, .time = timed->time, .time_was_stated = timed->time_was_stated};
+    struct map tags = {0}, digests = {0};
     struct testimonies testimonies = {0};
     order_by_inputs(parts);
     VEC_EACH (part, parts) {
-        take_time(&whole, part);
+
         VEC_EACH (tag, &part->tags)
             if (see(arena, &tags, tag->key, tag->value))
                 VEC_PUSH(arena, &whole.tags, *tag);
-        const size_t known_inputs = whole.inputs.count;
-        VEC_EACH (input, &part->inputs)
-            if (see(arena, &inputs, input->digest.hex, place_of(input)))
-                VEC_PUSH(arena, &whole.inputs, *input);
-        if (part->inputs.count && whole.inputs.count == known_inputs)
+        if (!take_inputs(arena, &whole, &digests, part))
             continue;
         if (part->incidents.count)
             VEC_PUSH(arena, &testimonies, part->incidents);

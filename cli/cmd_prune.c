@@ -3,10 +3,13 @@
 #include "cli/store.h"
 #include "db/parts.h"
 #include "db/runs.h"
+#include "report/bug_json.h"
 
 static const struct option_spec options[] = {
     {"before", "WHEN", "remove runs from before this time: 90d, \"6 months ago\", a date or RFC 3339"},
     {"dry-run", NULL, "only count them", 'n'},
+    {"format", "text|json", "how to print the result"},
+    {"json", NULL, "short for --format json", .means = "format=json"},
     {0},
 };
 
@@ -42,8 +45,11 @@ static int run_prune(const struct invocation *call) {
     if (runs.count && !is_dry)
         database_shrink(database);
     const struct timestamp_text time = when_format_minute(before.value);
-    fprintf(call->out, "%s %zu run%s from before %s\n", is_dry ? "would remove" : "removed", runs.count,
-            text_plural(runs.count), time.text);
+    if (text_equal(option_value(call, "format"), "json"))
+        bug_json_run_count(call->out, runs.count);
+    else
+        fprintf(call->out, "%s %zu run%s from before %s\n", is_dry ? "would remove" : "removed", runs.count,
+                text_plural(runs.count), time.text);
     return STATUS_OK;
 }
 

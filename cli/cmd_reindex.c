@@ -2,6 +2,13 @@
 #include "base/text.h"
 #include "cli/store.h"
 #include "cli/store/stored_run.h"
+#include "report/bug_json.h"
+
+static const struct option_spec options[] = {
+    {"format", "text|json", "how to print the result"},
+    {"json", NULL, "short for --format json", .means = "format=json"},
+    {0},
+};
 
 static int run_reindex(const struct invocation *call) {
     if (call->operands.count)
@@ -20,7 +27,10 @@ static int run_reindex(const struct invocation *call) {
     progress_clear(&progress);
     if (!database_commit(database, &error))
         return command_fail(call, "%s", error.message);
-    fprintf(call->out, "recomputed the signatures of %zu run%s\n", runs.count, text_plural(runs.count));
+    if (text_equal(option_value(call, "format"), "json"))
+        bug_json_run_count(call->out, runs.count);
+    else
+        fprintf(call->out, "recomputed the signatures of %zu run%s\n", runs.count, text_plural(runs.count));
     return STATUS_OK;
 }
 
@@ -32,7 +42,7 @@ const struct command reindex_command = {
         "Computes every signature anew from the stored reports, as this release defines it, and regroups "
         "the bugs. Decisions follow their bugs. Run it once after an upgrade that brings a new signature version.",
     .examples = "gpucrash reindex --db team.db\n",
-    .options = {database_options},
+    .options = {options, database_options},
     .rank = 39,
     .run = run_reindex,
 };

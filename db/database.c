@@ -112,7 +112,8 @@ static bool check_header(const char *path, struct error *error) {
     if (size == 0)
         return true;
     if (size != HEADER_SIZE || memcmp(header, "SQLite format 3", 16) != 0)
-        return FAIL(error, "%s: is not a gpucrash database, or is corrupt: it has no SQLite header", path);
+        return FAIL(error, "%s: is not a gpucrash database, or is corrupt or compressed: it has no SQLite header",
+                    path);
     if (__builtin_bswap32(bytes_u32((struct bytes){header, sizeof header}, APPLICATION_ID_OFFSET)) !=
         SCHEMA_APPLICATION_ID)
         return FAIL(error, "%s: is not a gpucrash database, but another program's SQLite file", path);

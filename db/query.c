@@ -19,7 +19,7 @@ struct scan {
     const struct query *query;
     struct answer answer;
     struct map group_numbers, bug_numbers, bugs_in_groups;
-    struct VEC(struct bug) bugs;
+    struct bug_list bugs;
     struct VEC(struct counted) counted; /* these two by group */
     struct VEC(struct spread) spreads;
     struct counted counted_overall;

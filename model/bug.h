@@ -39,6 +39,8 @@ struct bug {
     const char *example_input;
 };
 
+struct bug_list VEC(struct bug);
+
 /* The reports that matched a query and share a bug, a day, a host, a device, a kind or a tag's value. */
 struct group {
     const char *key; /* null for those that lack the host, device or tag */

@@ -140,3 +140,23 @@ void bug_json_history(FILE *stream, const struct bug_history *history) {
     json_close_array(&json);
     json_close_object(&json);
 }
+
+void bug_json_list(FILE *stream, const struct bug_list *bugs) {
+    struct json_writer json = open_document(stream);
+    json_open_array(&json, "bugs");
+    VEC_EACH (bug, bugs) {
+        json_open_object(&json, NULL);
+        json_put_string(&json, "signature", bug->signature);
+        json_put_string(&json, "status", word_for(&bug_status_words, bug->status));
+        put_bug_fields(&json, bug);
+        json_close_object(&json);
+    }
+    json_close_array(&json);
+    json_close_object(&json);
+}
+
+void bug_json_run_count(FILE *stream, uint64_t runs) {
+    struct json_writer json = open_document(stream);
+    put_total(&json, "runs", runs);
+    json_close_object(&json);
+}

@@ -10,4 +10,8 @@ void bug_json_answer(FILE *stream, const struct answer *answer);
 void bug_json_intake(FILE *stream, const struct intake *intake);
 void bug_json_history(FILE *stream, const struct bug_history *history);
 
+void bug_json_list(FILE *stream, const struct bug_list *bugs);
+/* How many runs a command removed or reindexed. */
+void bug_json_run_count(FILE *stream, uint64_t runs);
+
 #endif

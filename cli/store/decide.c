@@ -1,27 +1,41 @@
 #include "cli/store/decide.h"
 
+#include "base/text.h"
 #include "base/when.h"
 #include "cli/store.h"
 #include "db/bugs.h"
+#include "report/bug_json.h"
 #include "report/bug_wording.h"
 #include "report/text.h"
 
 const struct option_spec decision_options[] = {
     {"note", "TEXT", "say why; `gpucrash show` prints it"},
+    {"format", "text|json", "how to print the result"},
+    {"json", NULL, "short for --format json", .means = "format=json"},
     {0},
 };
 
-/* Returns the line that confirms it. */
-static const char *record(const struct invocation *call, struct database *database, const char *signature,
-                          enum action action) {
+static struct bug record(const struct invocation *call, struct database *database, const char *signature,
+                         enum action action) {
     /* The decision must be the latest, even after one from a node whose clock runs ahead. */
     const int64_t latest = bugs_decision(database, call->arena, signature).micros, now = when_now_micros();
     bugs_decide(
         database, signature,
         (struct decision){action, now > latest || latest == INT64_MAX ? now : latest + 1, option_value(call, "note")});
-    const struct bug bug = bugs_get(database, call->arena, signature, (struct viewpoint){.now = when_now()});
-    return arena_printf(call->arena, "%s is now %s%s%s", bug_wording_signature(call->arena, &bug),
-                        word_for(&bug_status_words, bug.status), bug.title ? ": " : "", bug.title ? bug.title : "");
+    return bugs_get(database, call->arena, signature, (struct viewpoint){.now = when_now()});
+}
+
+static void confirm(const struct invocation *call, const struct bug_list *bugs) {
+    if (text_equal(option_value(call, "format"), "json")) {
+        bug_json_list(call->out, bugs);
+        return;
+    }
+    const struct terminal out = command_terminal(call, call->out);
+    VEC_EACH (bug, bugs)
+        text_report_line(call->arena, &out, STYLE_PLAIN, "",
+                         arena_printf(call->arena, "%s is now %s%s%s", bug_wording_signature(call->arena, bug),
+                                      word_for(&bug_status_words, bug->status), bug->title ? ": " : "",
+                                      bug->title ? bug->title : ""));
 }
 
 int decide(const struct invocation *call, enum action action) {
@@ -31,18 +45,16 @@ int decide(const struct invocation *call, enum action action) {
     struct database *database = store_open(call, DATABASE_WRITE, &error);
     if (!database)
         return command_fail(call, "%s", error.message);
-    struct strings lines = {0};
+    struct bug_list bugs = {0};
     database_begin_writing(database);
     VEC_EACH (prefix, &call->operands) {
         const char *signature = store_find_bug(database, *prefix, &error);
         if (!signature)
             return command_fail(call, "%s", error.message);
-        VEC_PUSH(call->arena, &lines, record(call, database, signature, action));
+        VEC_PUSH(call->arena, &bugs, record(call, database, signature, action));
     }
     if (!database_commit(database, &error))
         return command_fail(call, "%s", error.message);
-    const struct terminal out = command_terminal(call, call->out);
-    VEC_EACH (line, &lines)
-        text_report_line(call->arena, &out, STYLE_PLAIN, "", *line);
+    confirm(call, &bugs);
     return STATUS_OK;
 }

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "model/bug.h"
 
-/* --note. */
+/* --note, --format. */
 extern const struct option_spec decision_options[];
 /* Records the decision for every bug that the operands name, or for none. Returns the exit status. */
 int decide(const struct invocation *call, enum action action);

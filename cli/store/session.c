@@ -107,12 +107,14 @@ static void unlock_if_due(struct session *session) {
     database_let_others_in();
 }
 
-/* A part of a named run is known by what would identify the run if it had no name. */
+/* A part of a named run is known by its content, tags and stated time, wherever its files lie. */
 static const char *part_hash(struct arena *arena, const struct run *run) {
     if (!run->name)
         return run->id;
     struct run nameless = *run;
     nameless.name = NULL;
+    nameless.time.value = run->time_was_stated ? run->time.value : 0;
+    nameless.time_was_stated = true;
     const char *text = arena_printf(arena, "%s %s", run->id, run_identity(arena, &nameless));
     return arena_strdup(arena, digest_of(text, strlen(text)).hex);
 }

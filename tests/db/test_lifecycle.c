@@ -1,0 +1,139 @@
+#include "tests/support/stored.h"
+
+#include <unistd.h>
+
+#include "base/when.h"
+
+static const char *days_ago(int days) {
+    const struct timestamp_text time = timestamp_format(when_now() - (int64_t)days * SECONDS_PER_DAY);
+    return arena_strdup(test_arena(), time.text);
+}
+
+static int gate(const char *which, const char *path) {
+    return GPUCRASH("ingest", "--fail-on", which, path).status;
+}
+
+TEST(every_status_is_reached) {
+    static const char *const old_bugs[] = {"regressed", "ongoing", "quiet", "resolved", "ignored"};
+    fresh_database();
+    for (size_t i = 0; i < COUNT_OF(old_bugs); i++)
+        STORE(fault_report(days_ago(30), old_bugs[i]));
+    assert_status(GPUCRASH("resolve", signature_in("regressed"), signature_in("resolved")), 0);
+    assert_status(GPUCRASH("ignore", signature_in("ignored")), 0);
+    STORE(fault_report(days_ago(0), "new"), fault_report(days_ago(0), "regressed"),
+          fault_report(days_ago(2), "ongoing"), fault_report(days_ago(0), "ignored"));
+    json_t *answer = QUERY_ALL();
+    assert_string_equal(of_groups(answer, "status"), "new,regressed,ongoing,quiet,resolved,ignored");
+    assert_string_equal(of_groups(answer, "location.function"), of_groups(answer, "status"));
+    assert_string_equal(of_groups(QUERY("--status=quiet,new"), "status"), "new,quiet");
+    assert_contains(GPUCRASH("query").out, "6 bugs (1 new, 1 regressed) in 9 of 9 runs");
+}
+
+TEST(the_gate_trips_once_for_a_new_bug_and_once_when_it_comes_back) {
+    fresh_database();
+    assert_int_equal(gate("any", fault_report(days_ago(9), NULL)), 0);
+    assert_int_equal(gate("new", fault_report(days_ago(8), "f")), 1);
+    assert_int_equal(gate("new", fault_report(days_ago(7), "f")), 0);
+    assert_int_equal(gate("any", fault_report(days_ago(6), "f")), 1);
+    assert_status(GPUCRASH("resolve", signature_in("f")), 0);
+    assert_int_equal(gate("new", fault_report(days_ago(5), "f")), 0);
+    assert_string_equal(of_groups(QUERY_ALL(), "status"), "resolved");
+    assert_int_equal(gate("new", fault_report(days_ago(0), "f")), 1);
+    assert_int_equal(gate("new", fault_report(days_ago(0), "f")), 0);
+    assert_status(GPUCRASH("resolve", signature_in("f")), 0);
+    assert_string_equal(of_groups(QUERY_ALL(), "status"), "resolved");
+}
+
+TEST(an_ignored_bug_trips_no_gate_until_it_is_reopened) {
+    const char *database = fresh_database(), *log = sanitizer_log("scatter", 5);
+    assert_status(GPUCRASH("explain", "--fail-on=any", log), 1);
+    assert_int_not_equal(access(database, F_OK), 0);
+    STORE(log);
+    assert_contains(GPUCRASH("ignore", signature_in("scatter"), "--note", "not ours").out, "is now ignored");
+    assert_int_equal(gate("any", sanitizer_log("scatter", 6)), 0);
+    assert_status(GPUCRASH("explain", "--fail-on=any", log), 0);
+    assert_contains(GPUCRASH("show", signature_in("scatter")).out, ": not ours");
+    assert_status(GPUCRASH("reopen", signature_in("scatter")), 0);
+    assert_int_equal(gate("any", log), 1);
+}
+
+TEST(a_decision_is_made_for_all_its_bugs_or_none) {
+    const char *database = fresh_database();
+    STORE(fault_report(days_ago(0), "f"));
+    assert_status(GPUCRASH("resolve", signature_in("f"), "nothing"), 2);
+    assert_string_equal(sql_rows(database, "SELECT count(*) FROM decisions"), "0");
+}
+
+TEST(show_needs_no_files_and_takes_any_unique_prefix) {
+    fresh_database();
+    const char *source = scratch_text("src/app.cu", "// one\nout[index[i]] = 0;\n"), *log = sanitizer_log("scatter", 2);
+    const char *explained = GPUCRASH("explain", "--source-dir", scratch_path("src"), log).out;
+    assert_contains(explained, "out[index[i]] = 0;");
+    STORE("--source-dir", scratch_path("src"), "--run=monday", "--tag=commit=abc", "--time=1d", log);
+    assert_int_equal(unlink(source) | unlink(log), 0);
+    const char *signature = signature_in("scatter");
+    assert_contains(GPUCRASH("show", signature).out, explained);
+    assert_contains(GPUCRASH("show", arena_strndup(test_arena(), signature + 3, 2)).out, "commit=abc");
+    STORE(sanitizer_log("scatter", 40), sanitizer_log("gather", 9));
+    assert_json(json_of_success(GPUCRASH("show", signature, "--json")), "incidents.0.location.line", "40");
+    assert_contains(GPUCRASH("show", signature, "--run=monday").out, explained);
+    assert_contains(GPUCRASH("show", signature_in("gather"), "--run=monday").err, "run monday has no bug");
+    assert_contains(GPUCRASH("show", "v1:").err, "fits several bugs");
+    assert_contains(GPUCRASH("show", "%").err, "has no bug `%`");
+    assert_status(GPUCRASH("show", ""), 2);
+}
+
+TEST(prune_removes_old_runs_for_good_and_gives_the_space_back) {
+    const char *database = fresh_database();
+    const char *old = report_file(days_ago(100), "{'kind':'assert','message':'%0200000d'}", 0);
+    STORE(old, fault_report(days_ago(100), "f"), fault_report(days_ago(1), "f"), fault_report(days_ago(100), NULL));
+    STORE("--run=old", "--time=100d",
+          scratch_text("old.jsonl", "{\"op\":\"alloc\",\"base\":\"0x10\",\"size\":1,\"label\":\"x\"}\n"));
+    assert_status(GPUCRASH("ignore", signature_in("f")), 0);
+    const size_t size = read_file(database).size;
+    assert_contains(GPUCRASH("prune", "--before=90d", "--dry-run").out, "would remove 4 runs");
+    assert_json(json_of_success(GPUCRASH("prune", "--before=90d", "-n", "--json")), "runs", "4");
+    assert_contains(GPUCRASH("prune", "--before=90d").out, "removed 4 runs");
+    assert_true(read_file(database).size < size - 190000);
+    assert_json(STORE(old), "runs.dropped", "1");
+    assert_string_equal(
+        sql_rows(database, "SELECT count(*) FROM runs; SELECT count, decision FROM bugs; SELECT * FROM allocations"),
+        "1;1|ignore");
+    assert_status(GPUCRASH("prune"), 2);
+}
+
+TEST(reindex_recomputes_signatures_and_decisions_follow) {
+    const char *database = fresh_database();
+    STORE(report_file(days_ago(3),
+                      "{'kind':'illegal-address','signature':'v1:stale','location':{'file':'f.cu','function':'f'}}"));
+    assert_json(json_of_success(GPUCRASH("ignore", "stale", "--json")), "bugs.0.status", "ignored");
+    STORE(fault_report(days_ago(2), "f"));
+    assert_string_equal(of_groups(QUERY_ALL(), "runs"), "1,1");
+    assert_contains(GPUCRASH("reindex").out, "of 2 runs");
+    assert_string_equal(sql_rows(database, "SELECT runs, decision FROM bugs"), "2|ignore");
+    assert_status(
+        GPUCRASH("show", signature_in("f"), "--run", sql_rows(database, "SELECT id FROM runs ORDER BY time LIMIT 1")),
+        0);
+}
+
+TEST(a_signature_of_another_version_is_recomputed_on_arrival) {
+    fresh_database();
+    STORE(fault_report(days_ago(2), "f"),
+          report_file(days_ago(3),
+                      "{'kind':'illegal-address','signature':'v0:1234','location':{'file':'f.cu','function':'f'}}"));
+    assert_string_equal(of_groups(QUERY_ALL(), "runs"), "2");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_status_is_reached),
+        cmocka_unit_test(the_gate_trips_once_for_a_new_bug_and_once_when_it_comes_back),
+        cmocka_unit_test(an_ignored_bug_trips_no_gate_until_it_is_reopened),
+        cmocka_unit_test(a_decision_is_made_for_all_its_bugs_or_none),
+        cmocka_unit_test(show_needs_no_files_and_takes_any_unique_prefix),
+        cmocka_unit_test(prune_removes_old_runs_for_good_and_gives_the_space_back),
+        cmocka_unit_test(reindex_recomputes_signatures_and_decisions_follow),
+        cmocka_unit_test(a_signature_of_another_version_is_recomputed_on_arrival),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

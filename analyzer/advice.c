@@ -1,5 +1,7 @@
 #include "analyzer/advice.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "symbolize/owner_table.h"
 
@@ -29,19 +31,25 @@ static bool has_lines(const struct frames *frames) {
     return false;
 }
 
+static const struct framework *row_of(const struct incident *incident) {
+    static const struct framework none = {0};
+    for (const struct framework *row = frameworks; row < frameworks + framework_count; row++)
+        if (text_equal(row->owner, incident->framework))
+            return row;
+    return &none;
+}
+
+/* A kernel of the user's that PyTorch only launched is built like any other. */
 static void advise_line_tables(struct arena *arena, struct incident *incident) {
-    if (incident->vendor == VENDOR_AMD) {
+    const struct framework *row = row_of(incident);
+    const bool is_extension = text_equal(row->owner, "PyTorch") && frames_first_of_user(&incident->frames);
+    if (incident->vendor == VENDOR_AMD)
         incident_advise(arena, incident, "for source lines, rebuild with line tables", "hipcc -gline-tables-only ...");
-        return;
-    }
-    for (const struct framework *row = frameworks; row < frameworks + framework_count; row++) {
-        if (row->line_advice && text_equal(row->owner, incident->framework)) {
-            incident_advise(arena, incident, row->line_advice, row->line_command);
-            return;
-        }
-    }
-    incident_advise(arena, incident, "for source lines, rebuild with line tables (they do not slow the code)",
-                    "nvcc -lineinfo ...");
+    else if (row->line_advice && !is_extension)
+        incident_advise(arena, incident, row->line_advice, row->line_command);
+    else
+        incident_advise(arena, incident, "for source lines, rebuild with line tables (they do not slow the code)",
+                        "nvcc -lineinfo ...");
 }
 
 static bool has_dump(const struct evidence *evidence) {
@@ -66,6 +74,9 @@ static void advise_on_location(const struct evidence *evidence, struct incident 
         return;
     } else if (incident->frames.count && (!has_lines(&incident->frames) || location->function)) {
         advise_line_tables(arena, incident);
+    } else if (incident->frames.count && text_equal(incident->framework, "PyTorch")) {
+        incident_note(arena, incident, "the kernel is PyTorch's own, so look first at what was passed to it");
+        advise_line_tables(arena, incident);
     } else if (incident->frames.count && incident->kernel) {
         incident_advise(arena, incident,
                         "no frame is yours, so check what you passed to this kernel; if one is, say so with "
@@ -83,11 +94,51 @@ static void advise_on_kind(struct arena *arena, struct incident *incident) {
         incident_advise(arena, incident,
                         "look for endless recursion; if the depth is meant, give each thread a larger stack",
                         "cudaDeviceSetLimit(cudaLimitStackSize, BYTES)");
-    else if (incident->kind == KIND_HANG && incident->thread_groups.count)
+    else if (incident->kind == KIND_RACE && !incident->advice.count)
+        incident_advise(arena, incident, "put a barrier (__syncthreads or __syncwarp) between the two accesses", NULL);
+    else if (incident->kind == KIND_SYNC_ERROR && !incident->advice.count)
+        incident_advise(arena, incident,
+                        "every thread of the block, or of the mask, must reach this barrier, and no other thread",
+                        NULL);
+    else if (incident->kind == KIND_UNINITIALIZED_READ && !incident->advice.count)
+        incident_advise(arena, incident,
+                        "device memory is not cleared when it is allocated; fill it before this kernel", NULL);
+    else if (incident->kind == KIND_INVALID_PC && !incident->advice.count)
+        incident_advise(arena, incident,
+                        "check that the function pointer, or the object with virtual functions, was made on the device",
+                        NULL);
+    else if (incident->kind == KIND_HANG && incident->thread.known && incident->thread_groups.count)
         incident_advise(arena, incident,
                         "a dump shows one moment: check what the threads that still run are waiting for, and whether "
                         "anything can change it",
                         NULL);
+}
+
+static void advise_on_cause(struct arena *arena, struct incident *incident) {
+    const struct framework *row = row_of(incident);
+    if (incident->cause == CAUSE_OUT_OF_BOUNDS && incident->kind != KIND_ASSERT && row->bounds_advice)
+        incident_advise(arena, incident, row->bounds_advice, row->bounds_command);
+    else if (incident->cause == CAUSE_HOST_POINTER)
+        incident_advise(
+            arena, incident,
+            "a kernel cannot reach plain host memory; copy the data to the device, or allocate it as managed", NULL);
+    else if (incident->kind == KIND_MISALIGNED_ADDRESS && incident->access.size > 1)
+        incident_advise(arena, incident,
+                        arena_printf(arena,
+                                     "the address must be a multiple of %" PRIu32
+                                     "; look for a pointer cast, or an offset in bytes",
+                                     incident->access.size),
+                        NULL);
+}
+
+/* Only a run under the recorder knows what the program called its arrays. */
+static void advise_on_array(const struct evidence *evidence, struct incident *incident) {
+    const bool could_be_named = (incident->cause == CAUSE_UNKNOWN || incident->cause == CAUSE_OUT_OF_BOUNDS) &&
+                                incident->kind == KIND_ILLEGAL_ADDRESS && incident->vendor == VENDOR_NVIDIA &&
+                                incident->access.space == SPACE_GLOBAL && incident->address.known;
+    if (could_be_named && incident->location.line && !incident->allocation.label && !evidence->journals)
+        incident_advise(evidence->arena, incident, "to name the array, rerun the program with",
+                        "gpucrash run -- PROGRAM");
 }
 
 void advise(const struct evidence *evidence, struct incident *incident) {
@@ -97,5 +148,7 @@ void advise(const struct evidence *evidence, struct incident *incident) {
         incident_note(evidence->arena, incident,
                       "the call that reported the error did not cause it: an earlier kernel did");
     advise_on_kind(evidence->arena, incident);
+    advise_on_cause(evidence->arena, incident);
+    advise_on_array(evidence, incident);
     advise_on_location(evidence, incident);
 }

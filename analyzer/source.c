@@ -46,11 +46,10 @@ static const char *parse_origin(struct arena *arena, const char *text) {
     return arena_strndup(arena, text + 3, (size_t)(colon - text) - 3);
 }
 
-/* The Python file of the generated code at `line`, and whether that is certain. */
+/* The Python file of the generated code at `line`, or null. */
 static const char *python_file_of(struct sources *sources, const struct source_file *generated, uint32_t line,
-                                  const struct site *statement, bool *certain_out) {
+                                  const struct site *statement) {
     struct arena *arena = sources->evidence->arena;
-    *certain_out = true;
     for (uint32_t at = line; at > 0 && !text_equal(source_file_line(generated, at), "}"); at--) {
         const char *path = parse_origin(arena, source_file_line(generated, at));
         if (path)
@@ -63,7 +62,6 @@ static const char *python_file_of(struct sources *sources, const struct source_f
         if (python && text_contains(source_file_line(python, statement->line), statement->source))
             return path;
     }
-    *certain_out = false;
     return NULL;
 }
 
@@ -82,8 +80,7 @@ static struct site map_to_python(struct sources *sources, struct site *site) {
         statement.line = parse_statement(sources->evidence->arena, source_file_line(generated, at), &statement.source);
     if (!statement.line)
         return (struct site){0};
-    bool certain;
-    statement.file = python_file_of(sources, generated, site->line, &statement, &certain);
+    statement.file = python_file_of(sources, generated, site->line, &statement);
     if (!statement.file)
         return statement;
     *site = statement;

@@ -56,8 +56,9 @@ static struct source_file *load(struct arena *arena, const char *path) {
 static struct source_file *load_mapped(struct arena *arena, const char *map, const char *path) {
     const char *equals = strchr(map, '=');
     const char *old = path_normalize(arena, arena_strndup(arena, map, (size_t)(equals - map)));
+    /* A sanitizer's log has only base names, which may lie in any mapped folder. */
     if (!text_starts_with(path, old))
-        return NULL;
+        return strchr(path, '/') ? NULL : load(arena, arena_printf(arena, "%s/%s", equals[1] ? equals + 1 : ".", path));
     const char *rest = path + strlen(old);
     if (!*rest)
         return load(arena, equals + 1);

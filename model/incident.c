@@ -84,6 +84,8 @@ bool allocation_match_is_blamed(const struct allocation_match *allocation) {
         return false;
     if (allocation->offset.value < 0)
         return allocation->offset.value >= -NEAR_BYTES;
+    /* A missing guard runs on past a large array by a small part of its size. */
+    const uint64_t part = allocation->size.value / 64, near = part > NEAR_BYTES ? part : NEAR_BYTES;
     const uint64_t offset = (uint64_t)allocation->offset.value;
-    return offset < allocation->size.value || offset - allocation->size.value <= NEAR_BYTES;
+    return offset < allocation->size.value || offset - allocation->size.value <= near;
 }

@@ -18,7 +18,8 @@ static size_t name_length(const char *text) {
     size_t length = 0;
     while (is_name_character(text[length]))
         length++;
-    return length;
+    /* Julia's `nudge!`, but not C++'s `operator!`, which is no identifier. */
+    return length + (length && text[length] == '!' && text[length + 1] != '=');
 }
 
 static bool is_word(const char *text, const char *word) {

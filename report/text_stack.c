@@ -24,10 +24,11 @@ static const char *place_of(struct arena *arena, const struct frame *frame) {
 }
 
 static void put_frame(struct arena *arena, const struct terminal *terminal, const char **name,
-                      const struct frame *frame) {
+                      const struct frame *frame, size_t times) {
     const size_t room = terminal->width - TEXT_VALUE_COLUMN;
-    const char *place =
-        terminal_clip(arena, terminal_escape(arena, place_of(arena, frame)), room - MIN_NAME_COLUMNS, true);
+    const char *where =
+        times > 1 ? arena_printf(arena, "%s, %zu times", place_of(arena, frame), times) : place_of(arena, frame);
+    const char *place = terminal_clip(arena, terminal_escape(arena, where), room - MIN_NAME_COLUMNS, true);
     const char *function = frame->function ? terminal_escape(arena, name_shorten(arena, frame->function)) : "?";
     put_name(arena, terminal, name);
     terminal_put(
@@ -36,10 +37,19 @@ static void put_frame(struct arena *arena, const struct terminal *terminal, cons
     putc('\n', terminal->stream);
 }
 
-void text_stack_whole(struct arena *arena, const struct terminal *terminal, const char *name,
-                      const struct frames *frames) {
-    VEC_EACH (frame, frames)
-        put_frame(arena, terminal, &name, frame);
+static bool repeats(const struct frame *frame, const struct frame *last) {
+    return frame->line && frame->line == last->line && text_equal(frame->file, last->file) &&
+           text_equal(frame->function, last->function);
+}
+
+/* The frames of a recursion share a line. */
+static void put_frames(struct arena *arena, const struct terminal *terminal, const char **name,
+                       const struct frames *frames) {
+    for (size_t i = 0, times; i < frames->count; i += times) {
+        for (times = 1; i + times < frames->count && repeats(&frames->items[i + times], &frames->items[i]);)
+            times++;
+        put_frame(arena, terminal, name, &frames->items[i], times);
+    }
 }
 
 /* "Thrust and CUB ", or "" if the hidden frames have too many owners to name, or are not all frameworks'. */
@@ -66,16 +76,17 @@ static const char *owners_phrase(struct arena *arena, const struct frames *hidde
 static void put_folded(struct arena *arena, const struct terminal *terminal, const struct incident *incident) {
     const char *name = "stack";
     struct frames listed = {0}, hidden = {0};
+    size_t rows = 0;
     const bool has_users = frames_first_of_user(&incident->frames) != NULL;
     VEC_EACH (frame, &incident->frames) {
         /* With no frame of the user's, the innermost one is all there is to go by. */
         const bool wanted = has_users ? frame_is_users(frame) : frame == incident->frames.items;
-        struct frames *list = wanted && listed.count < MAX_USER_FRAMES ? &listed : &hidden;
+        rows += wanted && !(listed.count && repeats(frame, VEC_LAST(&listed)));
+        struct frames *list = wanted && rows <= MAX_USER_FRAMES ? &listed : &hidden;
         VEC_PUSH(arena, list, *frame);
     }
     if (listed.count > 1 || (listed.count && (!has_users || !incident->location.file)))
-        VEC_EACH (frame, &listed)
-            put_frame(arena, terminal, &name, frame);
+        put_frames(arena, terminal, &name, &listed);
     if (!hidden.count)
         return;
     put_name(arena, terminal, &name);
@@ -91,6 +102,6 @@ void text_stack_of_incident(struct arena *arena, const struct terminal *terminal
         put_folded(arena, terminal, incident);
         return;
     }
-    text_stack_whole(arena, terminal, "stack", &incident->frames);
-    text_stack_whole(arena, terminal, "host", &incident->host_frames);
+    put_frames(arena, terminal, &(const char *){"stack"}, &incident->frames);
+    put_frames(arena, terminal, &(const char *){"host"}, &incident->host_frames);
 }

@@ -8,9 +8,6 @@
 /* Where a row's value starts, after its name. */
 enum { TEXT_VALUE_COLUMN = 10 };
 
-/* Every frame, a line each; the first line bears `name`. */
-void text_stack_whole(struct arena *arena, const struct terminal *terminal, const char *name,
-                      const struct frames *frames);
 /* The device stack, unless it says no more than the location; with `all_frames`, unfolded and with the host's. */
 void text_stack_of_incident(struct arena *arena, const struct terminal *terminal, bool all_frames,
                             const struct incident *incident);

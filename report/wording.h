@@ -14,6 +14,8 @@ struct facts VEC(struct fact);
 
 /* "out-of-bounds read in PairForce::operator()". */
 const char *wording_headline(struct arena *arena, const struct incident *incident);
+/* "read", "write", "atomic access"; "access" if it is not known. */
+const char *wording_operation(const struct incident *incident);
 /* "src/pair.cpp:10", or as much of it as is known; else the function; null for an unknown site. */
 const char *wording_site(struct arena *arena, const struct site *site);
 /* A line for each candidate line, and for each group of a hung kernel's threads. */

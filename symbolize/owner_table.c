@@ -10,6 +10,9 @@ const struct framework frameworks[] = {
      .line_command = "cmake -DCMAKE_CXX_FLAGS=-lineinfo ."},
     {"Kokkos", .paths = "Kokkos_* KokkosExp_* desul/ tpls/mdspan/ include/mdspan/ experimental/__p*_bits/",
      .names = "Kokkos::* desul::*", .modules = "lib*kokkos*",
+     .bounds_advice =
+         "to stop at the first bad index, and not only at one that leaves mapped memory, configure Kokkos with",
+     .bounds_command = "-DKokkos_ENABLE_DEBUG_BOUNDS_CHECK=ON",
      .line_advice = "for source lines, rebuild with line tables (they do not slow the code)",
      .line_command = "cmake -DCMAKE_CXX_FLAGS=-lineinfo ."},
     {"RAJA", .paths = "include/RAJA/", .names = "RAJA::*", .folders = "RAJA/", .modules = "libRAJA*"},
@@ -26,14 +29,14 @@ const struct framework frameworks[] = {
     {"mallocMC", .paths = "include/mallocMC/", .names = "mallocMC::*"},
     {"Warp", .paths = "warp/native/ warp/_src/ *-packages/warp/", .names = "wp::*", .modules = "warp.so warp-clang.so",
      .line_advice = "for source lines, set this before the kernels are defined",
-     .line_command = "wp.config.lineinfo = True"},
+     .line_command = "wp.config.lineinfo = True", .bounds_advice = "Warp's debug mode checks every index; set",
+     .bounds_command = "wp.config.mode = \"debug\""},
     {"PyTorch",
      .paths = "aten/src/ATen/ aten/src/THC*/ include/ATen/ c10/ torch/include/ torch/csrc/ *-packages/torch/ "
               "torch/_inductor/ torch/_dynamo/ torch/nn/ torch/cuda/ torch/autograd/ torchinductor_*/",
      .names = "at::* c10::* c10d::* torch::* triton_poi_* triton_red_* triton_per_* triton_tem_*", .folders = "ATen/",
      .modules = "libtorch* libc10*",
-     .line_advice = "PyTorch's own kernels have no line tables; to make the Python traceback stop at the operation "
-                    "that failed, rerun with",
+     .line_advice = "to make the Python traceback stop at the operation that failed, rerun with",
      .line_command = "CUDA_LAUNCH_BLOCKING=1"},
     {"Triton", .paths = "triton/language/ *-packages/triton/", .modules = "__triton_launcher*",
      .line_advice = "for source lines, rerun with Triton's line tables on",
@@ -51,9 +54,11 @@ const struct framework frameworks[] = {
     {"CUTLASS", .paths = "include/cutlass/ include/cute/", .names = "cutlass::* cute::*", .folders = "cutlass/ cute/"},
     {"rocPRIM", .paths = "include/rocprim/", .names = "rocprim::*", .folders = "rocprim/"},
     {"hipCUB", .paths = "include/hipcub/", .names = "hipcub::*", .folders = "hipcub/"},
-    {"HIP", .paths = "include/hip/ amd_detail/ __clang_hip_* ockl/ ocml/ amd_hip_*.h amd_device_functions.h",
-     .names = "__ockl_* __ocml_* __hip_* __amd_rocclr_*", .modules = "libamdhip64* libhsa* librocm* libomptarget*",
-     .host_names = "hip[A-Z]* hsa_*"},
+    {"HIP",
+     .paths = "include/hip/ amd_detail/ __clang_hip_* ockl/ ocml/ amd_hip_*.h amd_device_functions.h "
+              "hipamd/ rocclr/ ROCR-Runtime/",
+     .names = "__ockl_* __ocml_* __hip_* __amd_rocclr_* llvm::omp::* __tgt_*",
+     .modules = "libamdhip64* libhsa* librocm* libomptarget*", .host_names = "hip[A-Z]* hsa_*"},
     {"CUDA",
      .paths = "targets/*-linux/include/ include/crt/ cooperative_groups* cooperative_groups/ device_atomic_functions.* "
               "device_functions.* sm_[0-9][0-9]_* sm_[0-9][0-9][0-9]_* cuda_fp[0-9]*.* cuda_bf16.* cuda_pipeline*.h "
@@ -67,10 +72,11 @@ const struct framework frameworks[] = {
                 "libcupti* libnv* libsanitizer-* nvcuda*.dll cudart*.dll",
      .host_names = "cuda[A-Z]* cu[A-Z]* cudart::* __cudart* libcudart_static_*"},
     {"ggml", .paths = "ggml-cuda/ ggml-cuda.cu ggml/src/", .names = "ggml_*", .modules = "libggml*"},
+    {"vLLM", .paths = "*-packages/vllm/", .names = "vllm::*"},
     {"Julia", .paths = ".julia/packages/ julia/stdlib/"},
     {"system",
      .paths = "include/c++/ sysdeps/ csu/ nptl/ /usr/include/*.h *-packages/_pytest/ *-packages/pluggy/ "
-              "catch.hpp catch2/ gtest/ googletest/",
+              "compiler-rt/ catch.hpp catch2/ gtest/ googletest/",
      .names = "std::* __gnu_cxx::* __pstl::* Catch::* testing::*", .folders = "bits/",
      .modules = "libc.so* libc-[0-9]* libstdc++* libgcc_s* libpthread* ld-linux* libdl.so* libgomp* libffi* libpython* "
                 "python python[0-9]* _ctypes* KERNEL32.* ntdll.* libgpucrash* "

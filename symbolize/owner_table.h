@@ -12,8 +12,10 @@ struct framework {
     const char *folders;    /* that count only together with such a name, as in a vendored copy */
     const char *modules;    /* a host library's base name */
     const char *host_names; /* names that count only in a host frame, as a kernel of the user's may have them too */
-    const char *line_advice,
-        *line_command; /* how to build its programs with line tables; null for the compiler's way */
+    /* How to build its programs with line tables; null for the compiler's way. */
+    const char *line_advice, *line_command;
+    /* How to have it check indices. */
+    const char *bounds_advice, *bounds_command;
 };
 
 /* The first row that matches wins. */

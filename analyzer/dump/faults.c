@@ -60,13 +60,8 @@ static struct site_faults group_stops(struct stack_source *source, const struct 
 
 static void describe_threads(struct arena *arena, const struct site_fault *site, struct incident *incident) {
     const struct stop *first = site->first;
-    if (!first->has_warp) {
-        incident_note(arena, incident, "the faulting threads had ended when the dump was taken, so it lacks %s",
-                      site->fault.code ? "their registers" : "their registers and their code");
-        incident_advise(arena, incident, "the sanitizer stops a thread at the fault itself; rerun the program with",
-                        "gpucrash run --capture sanitizer -- PROGRAM");
+    if (!first->has_warp)
         return;
-    }
     incident->block = first->warp.block;
     incident->faulting_warps = site->fault.warps.count + site->other_warps;
     if (first->guilty_lanes) {
@@ -98,6 +93,13 @@ static void describe_kind(struct arena *arena, const struct site_fault *site, st
                       first->pc.known ? "lacks the code that faulted" : "does not record the faulting instruction");
 }
 
+static void describe_ended(struct arena *arena, const struct site_fault *site, struct incident *incident) {
+    incident_note(arena, incident, "the faulting threads had ended when the dump was taken%s",
+                  site->fault.code ? "" : ", and their code is not in it");
+    incident_advise(arena, incident, "the sanitizer stops a thread at the fault itself; rerun the program with",
+                    "gpucrash run --capture sanitizer -- PROGRAM");
+}
+
 static void describe_fault(struct stack_source *source, const struct site_fault *site, struct incident *incident) {
     struct arena *arena = source->evidence->arena;
     const struct stop *first = site->first;
@@ -106,11 +108,14 @@ static void describe_fault(struct stack_source *source, const struct site_fault 
     describe_kind(arena, site, incident);
     stack_describe(arena, site->stack, incident);
     describe_threads(arena, site, incident);
-    if (first->kind == KIND_ASSERT)
-        fault_detail_assert(source->evidence, &site->fault, incident);
-    else if (first->kind == KIND_ILLEGAL_ADDRESS || first->kind == KIND_MISALIGNED_ADDRESS ||
-             (stopped_by_tool && !first->pc_is_likely))
+    const bool is_access = first->kind == KIND_ILLEGAL_ADDRESS || first->kind == KIND_MISALIGNED_ADDRESS ||
+                           (stopped_by_tool && !first->pc_is_likely);
+    if (is_access && (first->has_warp || site->fault.code))
         fault_detail_access(source->evidence, &site->fault, incident);
+    else if (!first->has_warp)
+        describe_ended(arena, site, incident);
+    else if (first->kind == KIND_ASSERT)
+        fault_detail_assert(source->evidence, &site->fault, incident);
     if (site->other_warps && !first->guilty_lanes)
         incident_note(arena, incident, "%" PRIu64 " of the warps failed at other instructions of the same line",
                       site->other_warps);

@@ -21,15 +21,15 @@ struct stand {
     const char *waits_at;
 };
 
-/* A lane at a block barrier is already past it, and reads as ready. One that spins need not be active. */
+/* A lane at a block barrier is already past it, and reads as ready. So may one at a warp sync, and
+ * one that spins need not be active. */
 static struct stand stand_of(const struct stack_source *source, const struct dump_warp *warp,
-                             const struct dump_lane *lane) {
+                             const struct dump_lane *lane, bool diverged) {
     const uint64_t before = lane->pc - SASS_INSTRUCTION_SIZE;
     if (images_have_at(source->images, warp->grid, before, SASS_BLOCK_BARRIER))
         return (struct stand){before, "block barrier"};
     const bool at_sync = images_have_at(source->images, warp->grid, lane->pc, SASS_WARP_SYNC);
-    const bool blocked =
-        lane->state.value >= FIRST_BLOCKED_STATE || (at_sync && !(warp->active_lanes >> lane->number & 1));
+    const bool blocked = (at_sync && diverged) || lane->state.value >= FIRST_BLOCKED_STATE;
     if (!blocked)
         return (struct stand){lane->pc};
     return (struct stand){!at_sync && images_have_at(source->images, warp->grid, before, SASS_WARP_SYNC) ? before
@@ -60,14 +60,15 @@ static void count_lanes(struct stack_source *source, struct kernel *kernel, cons
     struct dump_lane lanes[WARP_LANES];
     const size_t count = dump_lanes(source->dump, warp, lanes);
     struct group *group = NULL;
+    bool diverged = false;
+    for (size_t i = 1; i < count; i++)
+        diverged |= lanes[i].pc != lanes[0].pc;
     dump_note_warp(source->dump, warp);
     for (const struct dump_lane *lane = lanes; lane < lanes + count; lane++) {
         const bool like_last =
-            lane > lanes && lane->pc == lane[-1].pc && !lane->call_depth &&
-            (warp->active_lanes >> lane->number & 1) == (warp->active_lanes >> lane[-1].number & 1) &&
-            lane->state.value == lane[-1].state.value;
+            lane > lanes && lane->pc == lane[-1].pc && !lane->call_depth && lane->state.value == lane[-1].state.value;
         if (!like_last) {
-            const struct stand stand = stand_of(source, warp, lane);
+            const struct stand stand = stand_of(source, warp, lane, diverged);
             const struct stack *stack = stack_at(source, warp->grid, lane, known_u64(stand.pc));
             group = stack ? group_for(source->evidence->arena, kernel, stack, stand.waits_at) : NULL;
         }

@@ -7,6 +7,7 @@
 #include "analyzer/recording/arrays.h"
 #include "analyzer/recording/unreported.h"
 #include "base/run_files.h"
+#include "base/strbuf.h"
 #include "base/text.h"
 
 /* A job of a thousand ranks has more allocations than are worth reading, nearly all of ranks that did nothing wrong. */
@@ -101,6 +102,29 @@ bool incident_happened_in_a_kernel(const struct incident *incident) {
     return incident->kind != KIND_API_ERROR && incident->kind != KIND_LEAK && incident->kind != KIND_HARDWARE;
 }
 
+/* The usual advice is to use `gpucrash run`, which this user has just done. */
+static void advise_next_capture(struct arena *arena, const struct recorded_folder *folder, struct incident *incident) {
+    if (!folder || folder->has_dump || incident->line_advice_given || incident->vendor == VENDOR_AMD ||
+        incident->frames.count || incident->location.line || !incident_happened_in_a_kernel(incident))
+        return;
+    const struct manifest *manifest = &folder->manifest;
+    const bool had_dumps = text_equal(manifest->capture, "dump");
+    if (had_dumps ? incident->kind == KIND_HANG : !text_equal(manifest->capture, "log"))
+        return;
+    struct strbuf command = {0};
+    strbuf_printf(&command, "gpucrash run --capture %s", had_dumps ? "sanitizer" : "dump");
+    if (manifest->timed_out)
+        strbuf_printf(&command, " --timeout %s", text_for_shell(arena, manifest->timed_out));
+    strbuf_puts(&command, " --");
+    VEC_EACH (word, &manifest->command)
+        strbuf_printf(&command, " %s", text_for_shell(arena, *word));
+    incident_advise(arena, incident,
+                    had_dumps ? "the driver wrote no dump of this fault; for its line, rerun under the sanitizer"
+                              : "to get the kernel, the line and the array, rerun with dumps on",
+                    strbuf_finish(&command, arena));
+    incident->line_advice_given = true;
+}
+
 static void annotate(struct evidence *evidence, struct incident *incident) {
     struct recorded_process *process = only_process(evidence->journals, NULL, &incident->origin);
     if (!process) {
@@ -116,6 +140,7 @@ static void annotate(struct evidence *evidence, struct incident *incident) {
                                             : (struct launch_window){0};
     arrays_annotate(evidence, process, &window, incident);
     unreported_add_notice(evidence, process, incident);
+    advise_next_capture(evidence->arena, process->folder, incident);
 }
 
 void recording_annotate(struct evidence *evidence) {

@@ -34,7 +34,7 @@ static void name_by_origin(const struct journal *journal, const struct journal_a
     const char *range = journal_text_at(journal, record->range);
     allocation->label = stack->label ? stack->label : range ? range : stack->sites[0].function;
     if (allocation->label)
-        allocation->noun = stack->label ? "array made at" : range ? "array made in range" : "array made in";
+        allocation->noun = stack->label ? "buffer made at" : range ? "buffer made in range" : "buffer made in";
 }
 
 static struct allocation describe(struct evidence *evidence, struct recorded_process *process,

@@ -9,7 +9,7 @@
 #define AWAIT(file) "for i in $(seq 1000); do [ -s " file " ] && break; sleep 0.02; done\n"
 #define AWAIT_END_OF(pid) \
     "for i in $(seq 1000); do grep -qs '^State:.[^Z]' /proc/" pid "/status || { echo gone; break; }; sleep 0.02; " \
-                                                                  "done\n"
+    "done\n"
 
 static struct outcome fresh(const char *script) {
     enter_new_folder();

@@ -134,6 +134,13 @@ TEST(log_has_the_error_and_the_last_kernel) {
     assert_json(incident, "code", "cudaErrorIllegalAddress");
     assert_json_absent(incident, "kernel");
     assert_contains(ended.err, "the last kernels launched, newest first: `scatter`");
+    assert_contains(ended.err, "gpucrash run --capture dump -- cuda_app scatter\n");
+}
+
+TEST(a_fault_that_leaves_no_dump_points_to_the_sanitizer) {
+    incident_of(1, FAULTY "gpucrash run -o f sh -c 'CUDA_ENABLE_COREDUMP_ON_EXCEPTION=0 cuda_app scatter'");
+    assert_contains(ended.err, "gpucrash run --capture sanitizer -- sh -c 'CUDA");
+    assert_lacks(ended.err, "PROGRAM");
 }
 
 TEST(an_error_that_the_program_ignores_trips_the_gate) {
@@ -294,6 +301,7 @@ int main(void) {
         cmocka_unit_test(a_view_takes_the_place_of_the_drivers_block),
         cmocka_unit_test(a_clean_run_is_stored_and_leaves_nothing),
         cmocka_unit_test(log_has_the_error_and_the_last_kernel),
+        cmocka_unit_test(a_fault_that_leaves_no_dump_points_to_the_sanitizer),
         cmocka_unit_test(an_error_that_the_program_ignores_trips_the_gate),
         cmocka_unit_test(the_sanitizer_has_the_line_and_the_recorder_the_label),
         cmocka_unit_test(a_sanitizer_that_fails_is_not_taken_for_a_clean_run),

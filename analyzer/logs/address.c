@@ -6,12 +6,12 @@ enum {
     MAX_HEADER = 256,         /* that a framework puts between a driver's block and its own array */
 };
 
-uint64_t address_distance(uint64_t address, uint64_t base, uint64_t size) {
+uint64_t range_distance(uint64_t address, uint64_t base, uint64_t size) {
     return address < base ? base - address : address - base < size ? 0 : address - base - size + 1;
 }
 
 static uint64_t distance_to(const struct allocation_match *match, uint64_t address) {
-    return address_distance(address, match->base.value, match->size.value);
+    return range_distance(address, match->base.value, match->size.value);
 }
 
 static void relate(struct incident *incident) {
@@ -48,7 +48,8 @@ static void judge_bad_address(struct arena *arena, struct incident *incident) {
     const bool straddles =
         match->relation == RELATION_INSIDE && match->size.value - (uint64_t)match->offset.value < incident->access.size;
     if (match->relation == RELATION_FREED)
-        set_cause(arena, incident, CAUSE_USE_AFTER_FREE, true, "the address lies in memory that was freed");
+        set_cause(arena, incident, CAUSE_USE_AFTER_FREE, !incident_is_likely(incident, "allocation.label"),
+                  "the address lies in memory that was freed");
     else if (address < NEVER_MAPPED)
         set_cause(arena, incident, CAUSE_NULL_POINTER, address < PAGE_SIZE, "the address is close to zero");
     else if (straddles || (is_outside && allocation_match_is_blamed(match)))
@@ -67,10 +68,6 @@ void address_judge(struct arena *arena, struct incident *incident) {
         judge_bad_address(arena, incident);
 }
 
-static bool is_of_process(const struct allocation *allocation, int64_t pid) {
-    return !pid || !allocation->pid || allocation->pid == pid;
-}
-
 /* The array that fills the block which the log names. The log shows that the block was there at the time of the
  * report, so the last one freed will do if none is live. */
 static const struct allocation *array_of_block(const struct allocation_table *table, int64_t pid,
@@ -78,7 +75,7 @@ static const struct allocation *array_of_block(const struct allocation_table *ta
     const struct allocation *best = NULL;
     VEC_EACH (entry, &table->all) {
         const uint64_t header = entry->base - block->base.value;
-        if (is_of_process(entry, pid) && header <= MAX_HEADER && entry->size <= block->size.value &&
+        if (allocation_is_of(entry, pid) && header <= MAX_HEADER && entry->size <= block->size.value &&
             block->size.value - entry->size <= header + MAX_HEADER &&
             (!header || entry->size + header == block->size.value) &&
             (!best || best->freed_order || !entry->freed_order))
@@ -91,8 +88,9 @@ static const struct allocation *nearest_live(const struct allocation_table *tabl
     const struct allocation *best = NULL;
     uint64_t least = UINT64_MAX;
     VEC_EACH (entry, &table->all) {
-        const uint64_t distance = address_distance(address, entry->base, entry->size);
-        if (!entry->freed_order && !entry->on_host && is_of_process(entry, pid) && distance <= least) {
+        const uint64_t distance = range_distance(address, entry->base, entry->size);
+        if (!entry->freed_order && !entry->on_host && !entry->is_pool && allocation_is_of(entry, pid) &&
+            distance <= least) {
             best = entry;
             least = distance;
         }
@@ -100,7 +98,8 @@ static const struct allocation *nearest_live(const struct allocation_table *tabl
     return best;
 }
 
-static void take(struct incident *incident, const struct allocation *allocation, enum match match, bool is_live) {
+static void take(struct arena *arena, struct incident *incident, const struct allocation *allocation, enum match match,
+                 bool is_live) {
     struct allocation_match *taken = &incident->allocation;
     const struct allocation_match before = *taken;
     struct allocation array = *allocation;
@@ -109,6 +108,8 @@ static void take(struct incident *incident, const struct allocation *allocation,
         array.freed_at = NULL;
     }
     *taken = allocation_describe(&array, match, incident->address);
+    if (allocation->is_dated)
+        incident_derive(arena, incident, "allocation.label", CERTAINTY_LIKELY, "as of the snapshot");
     if (match == MATCH_NAMED && before.relation == RELATION_FREED)
         taken->relation = RELATION_FREED;
     if (before.base.value + MAX_HEADER - array.base > MAX_HEADER)
@@ -126,24 +127,25 @@ static void look_up(struct arena *arena, const struct allocation_table *table, s
     const bool is_bad = incident->kind == KIND_ILLEGAL_ADDRESS;
     const bool is_blamed = named->base.known && allocation_match_is_blamed(named);
     const struct allocation *holder = incident->address.known ? allocation_table_find(table, pid, address) : NULL;
+    holder = holder && holder->is_pool ? NULL : holder;
     const struct allocation *filler = named->base.known ? array_of_block(table, pid, named) : NULL;
     const bool is_inside_block = is_blamed && (named->match == MATCH_NAMED || !distance_to(named, address));
     if (holder && is_bad && holder->on_host && !holder->freed_order) {
-        take(incident, holder, MATCH_CONTAINS, true);
+        take(arena, incident, holder, MATCH_CONTAINS, true);
         set_cause(arena, incident, CAUSE_HOST_POINTER, true, "the address lies in an array on the host");
     } else if (filler && (is_inside_block ? !holder || holder->size >= filler->size : is_blamed && !holder)) {
-        take(incident, filler, named->match, named->relation != RELATION_FREED);
+        take(arena, incident, filler, named->match, named->relation != RELATION_FREED);
     } else if (holder && !(is_blamed && !is_inside_block && !holder->freed_order && holder->size > named->size.value)) {
         /* An access that was allowed, or that the log puts inside a live block, came before the free. */
         const bool came_before = !is_bad || (is_inside_block && named->relation != RELATION_FREED);
-        take(incident, holder, MATCH_CONTAINS, came_before);
+        take(arena, incident, holder, MATCH_CONTAINS, came_before);
     } else if (filler) {
-        take(incident, filler, named->match, true);
+        take(arena, incident, filler, named->match, true);
     } else if (is_bad && incident->address.known && address >= NEVER_MAPPED) {
         const struct allocation *near = nearest_live(table, pid, address);
         if (near &&
-            (!named->base.known || address_distance(address, near->base, near->size) < distance_to(named, address)))
-            take(incident, near, MATCH_NEAREST, true);
+            (!named->base.known || range_distance(address, near->base, near->size) < distance_to(named, address)))
+            take(arena, incident, near, MATCH_NEAREST, true);
     }
 }
 
@@ -152,7 +154,10 @@ void address_look_up(struct arena *arena, const struct allocation_table *table, 
     if (!table->all.count || match->label || match->match == MATCH_POINTER || !is_global(incident) ||
         (!incident->address.known && !match->base.known))
         return;
-    look_up(arena, table, incident);
+    struct arena *scratch = arena_create();
+    const struct allocation_table then = allocation_table_as_of(scratch, table, incident->origin.time);
+    look_up(arena, &then, incident);
+    arena_destroy(scratch);
     if (incident->kind == KIND_ILLEGAL_ADDRESS &&
         (match->relation == RELATION_FREED || incident_is_likely(incident, "cause")))
         incident->cause = CAUSE_UNKNOWN;

@@ -126,7 +126,7 @@ void next_steps_add(const struct evidence *evidence, struct finding *finding) {
     struct incident *incident = &finding->report.incident;
     blame_xid(arena, incident);
     if (incident->kind == KIND_HARDWARE) {
-        if (!was_told_by(finding, FORM_KERNEL_LOG))
+        if (!text_starts_with(incident->code, "Xid "))
             incident_note(arena, incident, "suspect the card, not the code");
         advise_on_line(arena, incident,
                        "rerun on another GPU, and show the machine's administrator this and the output of",

@@ -171,15 +171,15 @@ static const struct block *block_for(const struct trace *trace, const struct pro
     const struct block *live = NULL, *freed = NULL;
     VEC_EACH (slot, &process->slots) {
         const struct block *block = &trace->blocks.items[*slot];
-        const uint64_t distance = address_distance(page, block->base, block->size);
+        const uint64_t distance = range_distance(page, block->base, block->size);
         if (block->life != process->life)
             continue;
-        if (!block->freed_order && (!live || distance < address_distance(page, live->base, live->size)))
+        if (!block->freed_order && (!live || distance < range_distance(page, live->base, live->size)))
             live = block;
         if (block->freed_order > (freed ? freed->freed_order : 0) && (!distance || block->base - page < PAGE_SIZE))
             freed = block;
     }
-    return freed && (!live || address_distance(page, live->base, live->size)) ? freed : live;
+    return freed && (!live || range_distance(page, live->base, live->size)) ? freed : live;
 }
 
 /* How well the process fits a fault whose line names none; 0 if it does not. */
@@ -190,7 +190,7 @@ static unsigned fit_of(const struct trace *trace, const struct process *process,
         return 0;
     const struct opt_u64 address = report->incident.address;
     const struct block *block = address.known ? block_for(trace, process, address.value) : NULL;
-    const bool is_near = block && address_distance(address.value, block->base, block->size) <= PAGE_SIZE;
+    const bool is_near = block && range_distance(address.value, block->base, block->size) <= PAGE_SIZE;
     return 1U + 2U * is_near + 4U * (process->pending_count > 0) + 8U * (origin->pid.known && process->pid.known);
 }
 

@@ -82,6 +82,24 @@ static size_t read_converted(struct line_reader *reader, char *to) {
     return CHUNK_SIZE - room;
 }
 
+/* Browsers paste spaces as no-break spaces, which would hide a needle. Returns the new end. */
+static char *soften_spaces(char *start, char *end) {
+    char *to = memchr(start, '\xc2', (size_t)(end - start));
+    if (!to)
+        return end;
+    for (const char *from = to; from < end;) {
+        const bool is_hard = from + 1 < end && from[1] == '\xa0';
+        *to++ = is_hard ? ' ' : *from;
+        from += is_hard ? 2 : 1;
+        const char *next = memchr(from, '\xc2', (size_t)(end - from));
+        const size_t plain = (size_t)((next ? next : end) - from);
+        memmove(to, from, plain);
+        to += plain;
+        from += plain;
+    }
+    return to;
+}
+
 /* Ends a line that has outgrown the buffer: at a carriage return if it has one, else well ahead of any needle. */
 static void cut_long_line(struct line_reader *reader) {
     char *cut = reader->end - CUT_TAIL;
@@ -106,6 +124,7 @@ static bool refill(struct line_reader *reader) {
     while (reader->complete == reader->buffer && !reader->at_end) {
         char *fresh = reader->end;
         reader->end += reader->wide ? read_converted(reader, fresh) : read_bytes(reader, fresh, CHUNK_SIZE);
+        reader->end = soften_spaces(fresh - (fresh > reader->buffer), reader->end);
         if (reader->at_end && reader->end > reader->buffer)
             *reader->end++ = '\n';
         memset(reader->end, 0, PREFILTER_PADDING);

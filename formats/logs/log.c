@@ -33,19 +33,19 @@ static const struct prefilter *dialect_filter(void) {
     return &filter;
 }
 
-static uint32_t tags_of(const struct reader *reader, const struct log_stream *stream, const struct log_line *line) {
+static uint32_t tags_of(const struct reader *reader, const struct log_stream *stream, const struct log_line *line, const char *indentation) {
     const uint32_t following = stream ? stream->following : 0;
     const char *prefix = following ? log_dialects[__builtin_ctz(following)]->own_prefix : NULL;
     if (prefix && *line->text == *prefix && strncmp(line->text, prefix, strlen(prefix)) == 0)
         return following & -following;
-    return prefilter_tags(reader->filter, line->text, line->text + line->length) & ~READER_TAG;
+    return prefilter_tags(reader->filter, indentation, line->text + line->length) & ~READER_TAG;
 }
 
 /* Offers the line to the dialects in turn. Those that are following count it even if another has taken it. */
-static void dispatch(struct reader *reader, struct log_line *line) {
+static void dispatch(struct reader *reader, struct log_line *line, const char *indentation) {
     struct log *log = &reader->log;
     struct log_stream *stream = log->followers ? log_stream_of(log, line->wrapping, false) : NULL;
-    const uint32_t tags = tags_of(reader, stream, line);
+    const uint32_t tags = tags_of(reader, stream, line, indentation);
     log->position++;
     if (!stream && (!tags || !(stream = log_stream_of(log, line->wrapping, true))))
         return;
@@ -82,9 +82,10 @@ static void read_segments(struct reader *reader, char *text, char *end, const st
             line.text = wrappers_strip(text, &own);
             line.wrapping = line.text == text ? outer : &own;
         }
-        line.text = skip_blanks(line.text);
+        const char *indentation = line.text;
+        line.text = skip_blanks(indentation);
         line.length = (size_t)(segment_end - line.text);
-        dispatch(reader, &line);
+        dispatch(reader, &line, indentation);
         text = next;
     }
 }

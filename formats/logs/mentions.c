@@ -35,7 +35,7 @@ static bool is_source_code(const char *line) {
         if (text_starts_with(line, starts[i]))
             return true;
     return scan(line, "%*d | ") || text_ends_with(line, "\";") || text_ends_with(line, "\");") ||
-           text_ends_with(line, "{") || strstr(line, ": warning: ") || strstr(line, ": note: ");
+           text_ends_with(line, "{") || strstr(line, ": warning: ") || strstr(line, ": note: ") || strstr(line, "raises(") || strstr(line, "RaisesRegex(");
 }
 
 static bool has_alarm(struct span text) {
@@ -82,17 +82,24 @@ static bool is_introduced(const char *line, const char *mention) {
            (earlier.length >= 7 && scan(span_end(earlier) - 7, "results in"));
 }
 
+static bool blames_gpu(struct span text) {
+    static const char *const phrases[] = {"CUDA error", "CUDA Error", "Cuda error", "Cuda failure", "HIP error", "CUDAassert", "HIPassert", "GPUassert", "[CUDA]", "cudaError", "hipError", "CUDA_ERROR_"};
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        if (span_find(text, phrases[i]))
+            return true;
+    return false;
+}
+
 static bool is_complaint_in_words(const char *line, const char *mention, const struct cuda_error *error) {
     const char *end = mention + strlen(error->text);
     const struct span before = span_between(line, mention);
     /* UBSan's `load of misaligned address 0x...` */
-    if (is_name_character(*end) || scan(end, " 0x") || prose_follows(end))
+    if (is_name_character(*end) || scan(end, " 0x"))
+        return false;
+    if (prose_follows(end) && !(before.length && span_end(before)[-1] == ':' && has_alarm(before)))
         return false;
     if (error->is_common_text)
-        return mentioned_vendor(line) && has_alarm(before) &&
-               (span_find(before, "CUDA error") || span_find(before, "HIP error") || span_find(before, "CUDAassert") ||
-                span_find(before, "[CUDA]") || span_find(before, "GPUassert") || mentioned_api(line).length) &&
-               is_introduced(line, mention);
+        return is_introduced(line, mention) && has_alarm(before) && (blames_gpu(before) || mentioned_api(line).length);
     if (mention > line && is_quote(mention[-1]))
         return is_introduced(line, mention) && (has_alarm(before) || mentioned_vendor(line) || !prose_follows(line));
     if (error->kind == KIND_MISALIGNED_ADDRESS)

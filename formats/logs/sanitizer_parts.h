@@ -33,6 +33,8 @@ void sanitizer_name_kernel(struct log_parser *parser, bool is_whole);
 
 /* The operation that `text` starts with, in either case. */
 enum access_op sanitizer_op(const char *text);
+/* Of `__global__` and the like. */
+enum memory_space sanitizer_space(struct span word);
 
 struct sanitizer_frame {
     struct span function, file, module;

@@ -15,7 +15,7 @@ enum access_op sanitizer_op(const char *text) {
     return strncasecmp(text, "atomic", 6) == 0 ? OP_ATOMIC : OP_UNKNOWN;
 }
 
-static enum memory_space space_named(struct span word) {
+enum memory_space sanitizer_space(struct span word) {
     return span_is(word, "__global__")     ? SPACE_GLOBAL
            : span_is(word, "__shared__")   ? SPACE_SHARED
            : span_is(word, "__local__")    ? SPACE_LOCAL
@@ -33,7 +33,7 @@ static bool parse_access(const char *text, struct sanitizer_header *header) {
     else
         return false;
     uint64_t size;
-    header->access = (struct access){sanitizer_op(op.start), space_named(space),
+    header->access = (struct access){sanitizer_op(op.start), sanitizer_space(space),
                                      scan(rest, " of size %g", &size) ? as_u32(size) : 0};
     return true;
 }
@@ -62,7 +62,7 @@ static bool parse_race(const char *text, struct sanitizer_header *header) {
     if ((rest = scan_find(text, "Race reported between "))) {
         header->first_access = rest;
     } else if ((rest = scan_find(text, "hazard detected at %w %x", &space, &address))) {
-        header->access.space = space_named(space);
+        header->access.space = sanitizer_space(space);
         header->address = known_u64(address);
         scan(rest, " in block (%t)", &header->block);
     } else if (!scan(text, "Race condition")) {

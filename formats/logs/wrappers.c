@@ -12,7 +12,7 @@ static size_t colour_code_at(const char *text) {
 }
 
 size_t wrappers_clean(char *line, size_t length) {
-    static const char suspects[] = "\033^#\b\a\f\xc2";
+    static const char suspects[] = "\033^#\b\a\f";
     size_t from = strcspn(line, suspects), to = from;
     while (from < length) {
         const size_t code = colour_code_at(line + from);
@@ -20,11 +20,8 @@ size_t wrappers_clean(char *line, size_t length) {
             from += code;
             continue;
         }
-        /* Browsers paste spaces as no-break spaces. */
-        const bool is_hard_space = line[from] == '\xc2' && line[from + 1] == '\xa0';
-        const bool is_control = (unsigned char)line[from] < ' ';
-        line[to++] = is_hard_space || is_control ? ' ' : line[from];
-        from += is_hard_space ? 2 : 1;
+        line[to++] = (unsigned char)line[from] < ' ' ? ' ' : line[from];
+        from++;
         const size_t plain = strcspn(line + from, suspects);
         memmove(line + to, line + from, plain);
         from += plain;

@@ -112,7 +112,9 @@ static void take_what(struct log_parser *parser) {
         header.address = leaf_number(state, ADDRESS);
     if (!header.access.size && !header.base.known)
         header.access.size = as_u32(leaf_number(state, SIZE).value);
-    if (!header.access.op)
+    if (!header.access.space)
+ header.access.space = sanitizer_space(leaf_span(state, SPACE));
+ if (!header.access.op)
         header.access.op =
             state->first_op || !state->leaves[DIRECTION] ? state->first_op : sanitizer_op(state->leaves[DIRECTION]);
     sanitizer_header_apply(parser, &header);

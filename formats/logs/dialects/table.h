@@ -8,6 +8,7 @@
 #define LOG_DIALECTS(ROW) \
     ROW(sanitizer_xml) \
     ROW(sanitizer) \
+    ROW(test_harness) \
     ROW(device_assert) \
     ROW(coredump_progress) \
     ROW(xid) \
@@ -24,7 +25,6 @@
     ROW(rocgdb) \
     ROW(julia) \
     ROW(cpu_report) \
-    ROW(test_harness) \
     ROW(launcher) \
     ROW(python_traceback) \
     ROW(message)

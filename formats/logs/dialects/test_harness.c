@@ -45,7 +45,7 @@ static bool read_gtest(struct log_parser *parser, const char *text) {
     return true;
 }
 
-/* These lines may go on to quote the error, so they are left for the other dialects too. */
+
 static void read_python(struct log_parser *parser, const struct log_line *line) {
     const char *text = line->text, *rest;
     struct span name;
@@ -85,13 +85,11 @@ static void read_catch(struct log_parser *parser, const struct log_line *line) {
     }
 }
 
+/* A line may go on to tell of a fault, so it is left for the other dialects too. */
 static bool read(struct log_parser *parser, const struct log_line *line) {
     read_catch(parser, line);
-    if (!line->has_needle)
-        return false;
-    if (read_ctest(parser, line) || read_gtest(parser, line->text))
-        return true;
-    read_python(parser, line);
+    if (line->has_needle && !read_ctest(parser, line) && !read_gtest(parser, line->text))
+        read_python(parser, line);
     return false;
 }
 

@@ -1,0 +1,120 @@
+/* What frameworks and check macros print, and the text that only looks like it. */
+#include "formats/logs/cuda_errors.h"
+#include "tests/support/log_cases.h"
+
+#define ILLEGAL "an illegal memory access was encountered"
+#define ECHO "kind=illegal-address; location=-; kernel=-; count=1"
+
+TEST(composed_logs) {
+    static const struct log_case cases[] = {
+        {"nvidia/amrex-abort-slurm.log", ECHO "; rank=2; host=node0418; noticed_at=-"},
+        {"nvidia/cupy-dealloc-storm.log",
+         ECHO "; code=cudaErrorIllegalAddress; noticed_at.line=29; notes~did not cause it"},
+        {"nvidia/ggml-windows.log", ECHO "; device=1"},
+        {"nvidia/jax-xla-illegal-address.log", ECHO "; noticed_at.line=52"},
+        {"nvidia/numba-markdown-quote.log", ECHO "; noticed_at.line=44"},
+        {"nvidia/warp-error-700-cascade.log", ECHO "; noticed_at=-"},
+        {"nvidia/openacc-fatal-error.log", "location.line=147; location.function=integrate_wall"},
+        {"nvidia/openmp-offload-misaligned.log", "kind=misaligned-address; vendor=nvidia; location.line=188"},
+        {"nvidia/torch-nccl-watchdog-rank.log", "kind=assert; rank=3; code=-"},
+        {"nvidia/torch-pytest-misaligned.log", "test=test_gate[fp16-33]; noticed_at.line=41; count=1"},
+        {"amd/pytorch-echo-only.log", ECHO "; vendor=amd; code=hipErrorIllegalAddress"},
+        {"nvidia/clean-build-log.log", "n=0"},
+        {"nvidia/clean-docs-paragraph.log", "n=0"},
+        {"amd/decoy-host-crash.log", "n=0; warnings~AddressSanitizer report from code that ran on the CPU"},
+    };
+    CHECK_LOG_FIXTURES(cases);
+}
+
+TEST(frameworks_and_macros) {
+    static const struct log_case cases[] = {
+        {"THCudaCheck FAIL file=/pytorch/aten/src/THC/THCGeneral.cpp line=405 error=77 : " ILLEGAL "\n",
+         ECHO "; noticed_at=-"},
+        {"RuntimeError: Triton Error [CUDA]: " ILLEGAL "\n", ECHO},
+        {"CUDAassert: " ILLEGAL " /a/app.cpp 31\n", ECHO "; noticed_at.line=31"},
+        {"HIPassert: " ILLEGAL " /a/app.cpp:31\n", ECHO "; vendor=amd"},
+        {"GPUassert: " ILLEGAL " main.cu 52\n", ECHO "; vendor=nvidia; noticed_at.file=main.cu"},
+        {ILLEGAL " in main.cu at line 9\n", ECHO "; noticed_at.line=9"},
+        {"CUDA error at main.cu:12 code=700(cudaErrorIllegalAddress) \"cudaDeviceSynchronize()\"\n",
+         ECHO "; noticed_at.line=12; api=cudaDeviceSynchronize"},
+        {"Failed: Cuda error /a/all_reduce.cu:40 '" ILLEGAL "'\n", ECHO},
+        {"Check failed: error == cudaSuccess (700 vs. 0)  " ILLEGAL "\n", ECHO},
+        {"ERROR: CUDA RT call \"cudaFree(a)\" in line 8 of file a.cu failed with " ILLEGAL " (700).\n", ECHO},
+        {"Error in kernel launch " ILLEGAL "\n", ECHO},
+        {"CUDA error: " ILLEGAL " this usually means trouble\n", ECHO},
+        {"cudaMemcpy returned \"" ILLEGAL "\"\n", ECHO},
+        {"  what():  parallel_for failed: " ILLEGAL "\n", ECHO},
+        {"pycuda._driver.LogicError: cuCtxSynchronize failed: " ILLEGAL "\n", ECHO},
+        {"CUDA error: " ILLEGAL "\nGGML_ASSERT: ggml-cuda.cu:60: !\"CUDA error\"\n", ECHO},
+        {"CudaAPIError: [<CUresult.CUDA_ERROR_LAUNCH_FAILED: 719>] Call to cuCtxSynchronize results in "
+         "CUDA_ERROR_LAUNCH_FAILED\n",
+         "code=cudaErrorLaunchFailure"},
+        {"call to cuMemFreeHost returned error 700: Illegal address during kernel execution\n", ECHO},
+        {"Warp CUDA error 700: " ILLEGAL " (/warp/native/warp.cu:1)\nError launching kernel: step on device "
+                                         "cuda:1\nRuntimeError: CUDA error detected: 700\n",
+         "kernel=step; device=1; location=-"},
+        {"omptarget error: Consult the manual\n\"PluginInterface\" error: Error in cuStreamSynchronize: " ILLEGAL
+         "\nomptarget fatal error 1: failure of target construct\n",
+         ECHO},
+        {"RuntimeError: CUDA error: " ILLEGAL "\nSearch for `hipErrorIllegalAddress' in the manual\n",
+         "vendor=amd; code=hipErrorIllegalAddress"},
+        {"torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB\n",
+         "kind=api-error; code=cudaErrorMemoryAllocation"},
+        {"GPUassert: invalid argument a.cu 3\nGPUassert: invalid argument a.cu 9\n",
+         "n=2; kind=api-error; 1.noticed_at.line=9"},
+        {"Traceback (most recent call last):\n  File \"/a/old.py\", line 3, in f\nValueError: no\nretrying\nCUDA "
+         "error: " ILLEGAL "\n",
+         ECHO "; noticed_at=-"},
+    };
+    CHECK_LOGS(cases);
+}
+
+/* This also shows that the prefilter has a needle for each. */
+TEST(every_error_in_words_and_by_name) {
+    for (const struct cuda_error *error = cuda_errors; error->number; error++) {
+        const char *wanted =
+            arena_printf(test_arena(), "code=cudaError%s; kind=%s", error->name, word_for(&kind_words, error->kind));
+        const struct log_case cases[] = {
+            {arena_printf(test_arena(), "cudaFree(p) failed: %s\n", error->text), wanted},
+            {arena_printf(test_arena(), "failed with cudaError%s\n", error->name), wanted},
+        };
+        CHECK_LOGS(cases);
+    }
+}
+
+TEST(text_that_only_names_an_error) {
+    static const struct log_case cases[] = {
+        {"    if \"device-side assert triggered\" in str(error):\n", "n=0"},
+        {"    raise RuntimeError(\"CUDA error: " ILLEGAL "\")\n", "n=0"},
+        {"    pytest.raises(RuntimeError, match=\"device-side assert triggered\")\n", "n=0"},
+        {"+ grep -c '" ILLEGAL "' job.log\n", "n=0"},
+        {"  while (error != cudaErrorLaunchFailure) retry();\n", "n=0"},
+        {"The message \"" ILLEGAL "\" means that a kernel went wrong.\n", "n=0"},
+        {"If you get an error like unspecified launch failure, try the sanitizer first.\n", "n=0"},
+        {"a.c:3:5: runtime error: load of misaligned address 0x55 for type 'int'\n", "n=0"},
+        {"error: mount: invalid argument\nfatal: out of memory\nread failed: unknown error\n", "n=0"},
+        {"Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.\n", "n=0"},
+        {"CUDA error: no error\nCUDA errors: 0\ncudaErrorNotReady\n", "n=0"},
+    };
+    CHECK_LOGS(cases);
+}
+
+TEST(cpu_reports_get_one_line) {
+    static const struct log_case cases[] = {
+        {"==71== Invalid read of size 4\n==71==    at 0x1: wp::index (array.h:4)\n==71== Invalid write of size 4\n",
+         "n=0; warnings.0.message~valgrind; warnings.1=-"},
+        {"Kokkos::View ERROR: out of bounds access label=(\"x\") with indices [5] but extents [4]\n",
+         "n=0; warnings~Kokkos bounds check"},
+        {"Assertion failed: 'i < arr.shape[0]'\nAt '/warp/native/array.h:452'\n", "n=0; warnings~failed assert"},
+        {"app: a.cpp:4: int main(): Assertion `n > 0' failed.\n", "n=0; warnings~ran on the CPU"},
+    };
+    CHECK_LOGS(cases);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(composed_logs), cmocka_unit_test(frameworks_and_macros),
+                                       cmocka_unit_test(every_error_in_words_and_by_name),
+                                       cmocka_unit_test(text_that_only_names_an_error),
+                                       cmocka_unit_test(cpu_reports_get_one_line)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -9,12 +9,11 @@
 #include "formats/amd_core.h"
 #include "formats/logs/hsa_errors.h"
 
-enum { MAX_REMARKS = 8, MAX_LATE_TESTS = 1024 };
+enum { MAX_REMARKS = 8 };
 
 struct listening {
     struct findings *findings;
     struct strings remarks;
-    size_t late_tests;
 };
 
 static void take_report(void *context, const struct log_report *report) {
@@ -35,8 +34,7 @@ static void take_casualty(void *context, const struct log_casualty *casualty) {
 static void take_late_test(void *context, uint32_t number, const char *name) {
     struct listening *listening = context;
     const char *kept = NULL;
-    if (++listening->late_tests > MAX_LATE_TESTS)
-        return;
+
     VEC_EACH (finding, &listening->findings->list) {
         struct log_process *process = &(*finding)->report.process;
         if (process->rank_is_label && process->origin.rank.value == number) {

@@ -132,6 +132,7 @@ static void add_cubin(struct search *search, struct bytes header, struct bytes p
 /* Each of these three reads the container at the start of `rest`, and returns how much of it need not be searched. */
 static size_t read_fatbin(struct search *search, struct bytes rest) {
     struct cursor entries = {bytes_slice(rest, FATBIN_HEADER_SIZE, bytes_u64(rest, 8))};
+    search->found.left_out += !entries.bytes.data;
     while (cursor_left(&entries) >= FATBIN_ENTRY_SIZE) {
         const struct bytes header = cursor_take(&entries, bytes_u32(entries.bytes, entries.position + 4));
         const struct bytes payload = cursor_take(&entries, bytes_u64(header, 8));

@@ -10,6 +10,10 @@ uint64_t range_distance(uint64_t address, uint64_t base, uint64_t size) {
     return address < base ? base - address : address - base < size ? 0 : address - base - size + 1;
 }
 
+bool ranges_overlap(uint64_t base, uint64_t size, uint64_t other_base, uint64_t other_size) {
+    return other_base - base < size || base - other_base < other_size;
+}
+
 static uint64_t distance_to(const struct allocation_match *match, uint64_t address) {
     return range_distance(address, match->base.value, match->size.value);
 }
@@ -110,7 +114,7 @@ static void take(struct arena *arena, struct incident *incident, const struct al
     *taken = allocation_describe(&array, match, incident->address);
     if (allocation->is_dated)
         incident_derive(arena, incident, "allocation.label", CERTAINTY_LIKELY, "as of the snapshot");
-    if (match == MATCH_NAMED && before.relation == RELATION_FREED)
+    if (before.relation == RELATION_FREED)
         taken->relation = RELATION_FREED;
     if (before.base.value + MAX_HEADER - array.base > MAX_HEADER)
         return;
@@ -120,32 +124,45 @@ static void take(struct arena *arena, struct incident *incident, const struct al
         taken->freed_at = before.freed_at;
 }
 
+/* What holds the address. A freed array does not, if the live block that the log names has taken over its memory. */
+static const struct allocation *holder_of(const struct allocation_table *table, const struct incident *incident,
+                                          bool is_beside_block) {
+    const struct allocation_match *named = &incident->allocation;
+    const struct allocation *holder =
+        incident->address.known ? allocation_table_find(table, incident->origin.pid.value, incident->address.value)
+                                : NULL;
+    if (!holder || holder->is_pool)
+        return NULL;
+    return is_beside_block && ranges_overlap(holder->base, holder->size, named->base.value, named->size.value) ? NULL
+                                                                                                               : holder;
+}
+
+static void take_if_nearer(struct arena *arena, const struct allocation_table *table, struct incident *incident) {
+    const struct allocation_match *named = &incident->allocation;
+    const uint64_t address = incident->address.value;
+    const struct allocation *near = nearest_live(table, incident->origin.pid.value, address);
+    if (near && (!named->base.known || range_distance(address, near->base, near->size) < distance_to(named, address)))
+        take(arena, incident, near, MATCH_NEAREST, true);
+}
+
 static void look_up(struct arena *arena, const struct allocation_table *table, struct incident *incident) {
     const struct allocation_match *named = &incident->allocation;
-    const int64_t pid = incident->origin.pid.value;
-    const uint64_t address = incident->address.value;
-    const bool is_bad = incident->kind == KIND_ILLEGAL_ADDRESS;
+    const bool is_bad = incident->kind == KIND_ILLEGAL_ADDRESS, is_freed = named->relation == RELATION_FREED;
     const bool is_blamed = named->base.known && allocation_match_is_blamed(named);
-    const struct allocation *holder = incident->address.known ? allocation_table_find(table, pid, address) : NULL;
-    holder = holder && holder->is_pool ? NULL : holder;
-    const struct allocation *filler = named->base.known ? array_of_block(table, pid, named) : NULL;
-    const bool is_inside_block = is_blamed && (named->match == MATCH_NAMED || !distance_to(named, address));
+    const bool is_in_block = is_blamed && (!incident->address.known || !distance_to(named, incident->address.value));
+    const struct allocation *holder = holder_of(table, incident, is_blamed && !is_in_block);
+    const struct allocation *filler =
+        named->base.known ? array_of_block(table, incident->origin.pid.value, named) : NULL;
     if (holder && is_bad && holder->on_host && !holder->freed_order) {
         take(arena, incident, holder, MATCH_CONTAINS, true);
         set_cause(arena, incident, CAUSE_HOST_POINTER, true, "the address lies in an array on the host");
-    } else if (filler && (is_inside_block ? !holder || holder->size >= filler->size : is_blamed && !holder)) {
-        take(arena, incident, filler, named->match, named->relation != RELATION_FREED);
-    } else if (holder && !(is_blamed && !is_inside_block && !holder->freed_order && holder->size > named->size.value)) {
-        /* An access that was allowed, or that the log puts inside a live block, came before the free. */
-        const bool came_before = !is_bad || (is_inside_block && named->relation != RELATION_FREED);
-        take(arena, incident, holder, MATCH_CONTAINS, came_before);
-    } else if (filler) {
-        take(arena, incident, filler, named->match, true);
-    } else if (is_bad && incident->address.known && address >= NEVER_MAPPED) {
-        const struct allocation *near = nearest_live(table, pid, address);
-        if (near &&
-            (!named->base.known || range_distance(address, near->base, near->size) < distance_to(named, address)))
-            take(arena, incident, near, MATCH_NEAREST, true);
+    } else if (filler && (!holder || (is_in_block && holder->size >= filler->size))) {
+        take(arena, incident, filler, named->match, !is_freed);
+    } else if (holder) {
+        /* An access that was allowed, or that the log puts inside a live block, came before any free. */
+        take(arena, incident, holder, MATCH_CONTAINS, !is_bad || (is_in_block && !is_freed));
+    } else if (is_bad && incident->address.known && incident->address.value >= NEVER_MAPPED) {
+        take_if_nearer(arena, table, incident);
     }
 }
 

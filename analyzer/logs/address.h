@@ -6,6 +6,7 @@
 
 /* 0 inside the range, and 1 for the first byte on either side. */
 uint64_t range_distance(uint64_t address, uint64_t base, uint64_t size);
+bool ranges_overlap(uint64_t base, uint64_t size, uint64_t other_base, uint64_t other_size);
 
 /* Relates the address to the allocation that the log names, and sets the cause where that shows it. */
 void address_judge(struct arena *arena, struct incident *incident);

@@ -179,7 +179,13 @@ static const struct block *block_for(const struct trace *trace, const struct pro
         if (block->freed_order > (freed ? freed->freed_order : 0) && (!distance || block->base - page < PAGE_SIZE))
             freed = block;
     }
-    return freed && (!live || range_distance(page, live->base, live->size)) ? freed : live;
+    if (!freed || !live)
+        return freed ? freed : live;
+    /* Just outside a block that has taken over the memory of a freed one, an overrun is the likelier. */
+    const uint64_t distance = range_distance(page, live->base, live->size);
+    return !distance || (distance <= PAGE_SIZE && ranges_overlap(live->base, live->size, freed->base, freed->size))
+               ? live
+               : freed;
 }
 
 /* How well the process fits a fault whose line names none; 0 if it does not. */

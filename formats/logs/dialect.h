@@ -52,8 +52,11 @@ void log_end(struct log_parser *parser);
 /* Asks for this stream's next `lines` lines, whatever they hold. With 0, the report stays open but no more are seen. */
 void log_follow(struct log_parser *parser, uint32_t lines);
 
-/* A copy that lives as long as the open report. Null for an empty span, or once the report is full. */
+/* Both give text that lives as long as the open report: null for an empty span, or once the report is full. */
 const char *log_keep(struct log_parser *parser, struct span text);
+PRINTF_LIKE(2, 3) const char *log_format(struct log_parser *parser, const char *format, ...);
+/* Adds a note to the open report, unless it is null, is there already or is one too many. */
+void log_note(struct log_parser *parser, const char *note);
 /* Appends a frame to a stack of the open report. Past the limit it replaces the last, which may be the kernel. */
 struct frame *log_add_frame(struct log_parser *parser, struct frames *frames, struct span function, struct span file,
                             uint32_t line);

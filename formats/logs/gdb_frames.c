@@ -77,9 +77,7 @@ bool gdb_frames_read(struct log_parser *parser, struct gdb_frames *state, const 
     if (rest)
         return read_numbered(parser, state, number, rest);
     if (continues_frame(state, line)) {
-        const char *more = log_keep(parser, span_from(line->text));
-        if (more && strlen(state->pending) < LOG_MAX_TEXT)
-            state->pending = arena_printf(parser->arena, "%s %s", state->pending, more);
+        state->pending = log_format(parser, "%s %s", state->pending, line->text);
         state->pending_lines++;
         return true;
     }

@@ -33,7 +33,8 @@ static const struct prefilter *dialect_filter(void) {
     return &filter;
 }
 
-static uint32_t tags_of(const struct reader *reader, const struct log_stream *stream, const struct log_line *line, const char *indentation) {
+static uint32_t tags_of(const struct reader *reader, const struct log_stream *stream, const struct log_line *line,
+                        const char *indentation) {
     const uint32_t following = stream ? stream->following : 0;
     const char *prefix = following ? log_dialects[__builtin_ctz(following)]->own_prefix : NULL;
     if (prefix && *line->text == *prefix && strncmp(line->text, prefix, strlen(prefix)) == 0)
@@ -68,6 +69,8 @@ static void dispatch(struct reader *reader, struct log_line *line, const char *i
 
 /* A carriage return starts a line afresh, but under the wrappers that stood before it. */
 static void read_segments(struct reader *reader, char *text, char *end, const struct wrapping *outer) {
+    while (end > text && end[-1] == '\r')
+        end--;
     for (bool is_first = true; is_first || text < end; is_first = false) {
         char *segment_end = memchr(text, '\r', (size_t)(end - text));
         char *next = segment_end ? segment_end + 1 : end;

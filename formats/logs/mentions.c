@@ -35,7 +35,8 @@ static bool is_source_code(const char *line) {
         if (text_starts_with(line, starts[i]))
             return true;
     return scan(line, "%*d | ") || text_ends_with(line, "\";") || text_ends_with(line, "\");") ||
-           text_ends_with(line, "{") || strstr(line, ": warning: ") || strstr(line, ": note: ") || strstr(line, "raises(") || strstr(line, "RaisesRegex(");
+           text_ends_with(line, "{") || strstr(line, ": warning: ") || strstr(line, ": note: ") ||
+           strstr(line, "raises(") || strstr(line, "RaisesRegex(");
 }
 
 static bool has_alarm(struct span text) {
@@ -83,7 +84,9 @@ static bool is_introduced(const char *line, const char *mention) {
 }
 
 static bool blames_gpu(struct span text) {
-    static const char *const phrases[] = {"CUDA error", "CUDA Error", "Cuda error", "Cuda failure", "HIP error", "CUDAassert", "HIPassert", "GPUassert", "[CUDA]", "cudaError", "hipError", "CUDA_ERROR_"};
+    static const char *const phrases[] = {"CUDA error", "CUDA Error", "Cuda error", "Cuda failure",
+                                          "HIP error",  "CUDAassert", "HIPassert",  "GPUassert",
+                                          "[CUDA]",     "cudaError",  "hipError",   "CUDA_ERROR_"};
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
         if (span_find(text, phrases[i]))
             return true;
@@ -157,13 +160,19 @@ const struct cuda_error *mentioned_error(const char *line) {
     return error ? error : error_by_number(line);
 }
 
+/* After `cuda`: the start of a status, or of a name that programs give their own checks. */
+static bool is_check_macro(const char *rest) {
+    return scan(rest, "Err") || scan(rest, "Success") || scan(rest, "Check") || scan(rest, "Assert") ||
+           scan(rest, "Safe");
+}
+
 struct span mentioned_api(const char *line) {
     static const char *const prefixes[] = {"cuda", "hip", "cu"};
     for (const char *at = line; *at;) {
         const struct span word = word_at(at);
         for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
             const char *rest = scan(at, prefixes[i]);
-            if (rest && is_upper(*rest) && !scan(rest, "Error") && !scan(rest, "Success") && !scan(rest, "Check"))
+            if (rest && is_upper(*rest) && !is_check_macro(rest))
                 return word;
         }
         at += word.length ? word.length : 1;

@@ -1,7 +1,10 @@
 /* The life of a report: begun by a dialect, built in scratch memory, handed to the listener and forgotten. */
 #include "formats/logs/streams.h"
 
+#include "base/text.h"
+
 enum {
+    MAX_NOTES = 4,
     REPORTS_PER_SCRATCH = 24,
     /* Lines of all streams together after which a parser stops waiting for its own. */
     MAX_LINES_TO_WAIT = 4096,
@@ -93,6 +96,26 @@ const char *log_keep(struct log_parser *parser, struct span text) {
         return NULL;
     parser->kept += length;
     return arena_strndup(parser->arena, text.start, length);
+}
+
+const char *log_format(struct log_parser *parser, const char *format, ...) {
+    if (parser->kept > LOG_MAX_REPORT)
+        return NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(parser->arena, format, arguments);
+    va_end(arguments);
+    parser->kept += strlen(text);
+    return text;
+}
+
+void log_note(struct log_parser *parser, const char *note) {
+    struct strings *notes = &parser->report->incident.notes;
+    VEC_EACH (known, notes)
+        if (text_equal(*known, note))
+            return;
+    if (note && notes->count < MAX_NOTES)
+        VEC_PUSH(parser->arena, notes, note);
 }
 
 struct frame *log_add_frame(struct log_parser *parser, struct frames *frames, struct span function, struct span file,

@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "formats/logs/cuda_errors.h"
 
-enum { MAX_RACE_NOTES = 4 };
-
 enum access_op sanitizer_op(const char *text) {
     if (strncasecmp(text, "read", 4) == 0)
         return OP_READ;
@@ -15,18 +13,20 @@ enum access_op sanitizer_op(const char *text) {
     return strncasecmp(text, "atomic", 6) == 0 ? OP_ATOMIC : OP_UNKNOWN;
 }
 
+/* Markdown takes the underscores for emphasis, so pastes lose them. */
 enum memory_space sanitizer_space(struct span word) {
-    return span_is(word, "__global__")     ? SPACE_GLOBAL
-           : span_is(word, "__shared__")   ? SPACE_SHARED
-           : span_is(word, "__local__")    ? SPACE_LOCAL
-           : span_is(word, "__constant__") ? SPACE_CONSTANT
-                                           : SPACE_UNKNOWN;
+    for (enum memory_space space = SPACE_GLOBAL; space <= SPACE_CONSTANT; space++) {
+        const char *name = word_for(&space_words, space);
+        if (span_is(word, name) || (word.length == strlen(name) + 4 && scan(scan(word.start, "__"), name)))
+            return space;
+    }
+    return SPACE_UNKNOWN;
 }
 
 static bool parse_access(const char *text, struct sanitizer_header *header) {
     struct span space, op;
     const char *rest;
-    if ((rest = scan(text, "Invalid %w %w", &space, &op)) && *space.start == '_')
+    if ((rest = scan(text, "Invalid %w %w", &space, &op)) && (*space.start == '_' || sanitizer_space(space)))
         header->kind = KIND_ILLEGAL_ADDRESS;
     else if ((rest = scan(text, "Uninitialized %w memory %w", &space, &op)))
         header->kind = KIND_UNINITIALIZED_READ;
@@ -180,15 +180,13 @@ void sanitizer_verdict_apply(struct log_parser *parser, const char *verdict) {
 
 void sanitizer_note_race(struct log_parser *parser, enum access_op op, struct span function, struct span file,
                          uint32_t line) {
-    struct incident *incident = &parser->report->incident;
-    if (incident->notes.count == MAX_RACE_NOTES)
-        return;
+
     const char *place = log_keep(parser, file.length ? file : function);
     const char *access = op == OP_READ ? "a read" : op == OP_WRITE ? "a write" : "an access";
     if (place && file.length)
-        incident_note(parser->arena, incident, "it races with %s at %s:%" PRIu32, access, place, line);
+        log_note(parser, log_format(parser, "it races with %s at %s:%" PRIu32, access, place, line));
     else if (place)
-        incident_note(parser->arena, incident, "it races with %s in %s", access, place);
+        log_note(parser, log_format(parser, "it races with %s in %s", access, place));
 }
 
 struct frames *sanitizer_host_stack(struct log_parser *parser, const char *moment) {

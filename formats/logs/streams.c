@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-enum { MAX_CTESTS = 64 * 1024, SECOND_LENGTH = 19 };
+enum { MAX_CTESTS = 64 * 1024, MAX_LATE_TESTS = 1024, SECOND_LENGTH = 19 };
 
 static struct ctest_test *find_ctest(const struct log *log, uint32_t number) {
     const size_t *index = map_find(&log->ctest_index, &number, sizeof number);
@@ -54,7 +54,8 @@ static struct log_stream *obtain_stream(struct log *log, const struct stream_key
 
 struct log_stream *log_stream_of(struct log *log, const struct wrapping *wrapping, bool create) {
     const struct stream_key key = key_of(log, wrapping);
-    struct log_stream *stream = create ? obtain_stream(log, &key) : find_stream(log, &key);
+    struct log_stream *stream =
+        create || log->streams.count == LOG_MAX_STREAMS ? obtain_stream(log, &key) : find_stream(log, &key);
     if (stream)
         log->last_stream = stream;
     return stream;
@@ -171,7 +172,7 @@ void log_ctest_ended(struct log_parser *parser, uint32_t number, struct span nam
     if (!test)
         return;
     test->running = false;
-    if (!was_named && test->name && failed) {
+    if (!was_named && test->name && failed && log->late_tests++ < MAX_LATE_TESTS) {
         log_end_all(log, false);
         log->listener->late_test(log->listener->context, number, test->name);
     }

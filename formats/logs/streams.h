@@ -40,6 +40,7 @@ struct log {
 
     struct VEC(struct ctest_test) ctests;
     struct map ctest_index;
+    size_t late_tests;     /* that ended without having started; each costs a pass over all streams */
     uint32_t failed_ctest; /* whose output ctest is printing without a label */
 
     struct log_scratch *scratch;

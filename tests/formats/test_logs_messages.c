@@ -51,7 +51,7 @@ TEST(frameworks_and_macros) {
          "code=cudaErrorLaunchFailure"},
         {"call to cuMemFreeHost returned error 700: Illegal address during kernel execution\n", ECHO},
         {"Warp CUDA error 700: " ILLEGAL " (/warp/native/warp.cu:1)\nError launching kernel: step on device "
-                                         "cuda:1\nRuntimeError: CUDA error detected: 700\n",
+         "cuda:1\nRuntimeError: CUDA error detected: 700\n",
          "kernel=step; device=1; location=-"},
         {"omptarget error: Consult the manual\n\"PluginInterface\" error: Error in cuStreamSynchronize: " ILLEGAL
          "\nomptarget fatal error 1: failure of target construct\n",
@@ -94,6 +94,7 @@ TEST(text_that_only_names_an_error) {
         {"a.c:3:5: runtime error: load of misaligned address 0x55 for type 'int'\n", "n=0"},
         {"error: mount: invalid argument\nfatal: out of memory\nread failed: unknown error\n", "n=0"},
         {"Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.\n", "n=0"},
+        {"RuntimeError: CUDA error: CUBLAS_STATUS_EXECUTION_FAILED\n", "n=0; warnings~does not know"},
         {"CUDA error: no error\nCUDA errors: 0\ncudaErrorNotReady\n", "n=0"},
     };
     CHECK_LOGS(cases);

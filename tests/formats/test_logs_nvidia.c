@@ -40,10 +40,14 @@ TEST(asserts) {
         {"/a/k.cu:12: void f(): " THREAD "`` failed.\n", "kind=assert; message=-"},
         {"/a/k.cu:12: void f(): " THREAD "`c == '`' && \"it failed\"` failed.\n", "message=c == '`' && \"it failed\""},
         {"at 10:31:07: step 4 /a/k.f90:12: f: " THREAD "`x` failed.\n", "location.file=/a/k.f90; location.line=12"},
+        {"/a/k.cu:12: f: " THREAD "i < n failed.\n", "message=i < n"},
+        {"/a/k.cu:12: f: block: [2,0,1], thread: [4,0,0]\nAssertion `i < n` failed.\n",
+         "kind=assert; location.line=12"},
+        {"debug block: [2,0,1], thread: [4,0,0]\n", "n=0"},
         {"/a/k1.c:12: f: " THREAD "`i < cut of", "message=i < cut of; location.line=12"},
         {":0: : " THREAD "`View bounds error of view a/b:c` failed.\n", "allocation.label=a/b:c; location=-"},
         {":0: : " THREAD "`Kokkos::View ERROR: out of bounds access label=(\"x\") with indices [18446744073709551615] "
-                         "but extents [4]` failed.\n"
+         "but extents [4]` failed.\n"
          ":0: : " THREAD
          "`Kokkos::View ERROR: out of bounds access label=(\"x\") with indices [7] but extents [4]` failed.\n"
          ":0: : " THREAD

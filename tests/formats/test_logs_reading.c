@@ -81,6 +81,8 @@ static const char *save(struct bytes original, struct saving saving) {
     strbuf_puts(&text, saving.mark);
     for (size_t i = 0; i < original.size; i++) {
         const char character = (char)original.data[i];
+        if (character == '\r' && original.data[i + 1] == '\n')
+            continue;
         if (character == '\n' || character == ' ')
             strbuf_puts(&text, character == ' ' ? saving.space : saving.line_end);
         else
@@ -96,10 +98,10 @@ static const char *save(struct bytes original, struct saving saving) {
 
 TEST(logs_saved_in_other_ways_give_the_same_incidents) {
     static const struct saving savings[] = {
-        {"", "\r\n", " ", "UTF-8"},     {"", "  \n", " ", "UTF-8"},
-        {"\ufeff", "\n", " ", "UTF-8"}, {"\ufeff", "\r\n", " ", "UTF-16LE"},
-        {"", "\n", " ", "UTF-16BE"},    {"", "\n", "\xc2\xa0", "UTF-8"},
-        {"", "\r", " ", "UTF-8"},
+        {"", "\r\n", " ", "UTF-8"},          {"", "\r\r\n", " ", "UTF-8"},
+        {"", "  \n", " ", "UTF-8"},          {"\ufeff", "\n", " ", "UTF-8"},
+        {"\ufeff", "\r\n", " ", "UTF-16LE"}, {"", "\n", " ", "UTF-16BE"},
+        {"", "\n", "\xc2\xa0", "UTF-8"},     {"", "\r", " ", "UTF-8"},
     };
     glob_t found;
     assert_int_equal(glob(LOG_FIXTURE("[an]*/*.[lx][om][gl]"), 0, NULL, &found), 0);

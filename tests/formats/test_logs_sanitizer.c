@@ -147,6 +147,7 @@ TEST(records_as_people_paste_them) {
                     "    and is 1 bytes after the nearest allocation at\n0x7f0000000000 of size 256 bytes\n",
          "location.file=/a/fill.cu; location.function=fill(int *, float); allocation.size=256"},
         {BAD_READ P "    at fill(int *)+0x90\nmain.cu:12: all done\n" BY, "location.line=-"},
+        {P "Invalid global write of size 4 bytes\n" AT, "kind=illegal-address; access.space=global"},
         {AT BY P "    Address 0x7f0000000100 is misaligned\n", "kind=misaligned-address; location.line=7"},
         {BAD_READ AT BY P "    Address 0x7f00000", "address=-"},
         {BAD_READ AT BY P "    Address 0x7f0000000100 is out of bounds\n" P

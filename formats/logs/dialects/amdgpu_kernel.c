@@ -33,13 +33,13 @@ static void read_detail(struct log_parser *parser, const char *text) {
         report->process.origin.pid = as_id(number);
         const char *program = log_keep(parser, span_between(name, strstr(name, "pid")));
         if (program)
-            incident_note(parser->arena, incident, "the process was called %s", program);
+            log_note(parser, log_format(parser, "the process was called %s", program));
     } else if (scan_find(text, "in page starting at address %x", &number)) {
         hsa_set_page(parser, number);
     } else if (scan_find(text, "PROTECTION_FAULT_STATUS: %x", &number) && number) {
         incident->access.op = number & STATUS_WRITE ? OP_WRITE : OP_READ;
     } else if (incident->access.op && scan_find(text, "client ID: SDMA")) {
-        incident_note(parser->arena, incident, "a copy faulted, not a kernel: check its pointers and its size");
+        log_note(parser, "a copy faulted, not a kernel: check its pointers and its size");
     }
 }
 

@@ -7,12 +7,15 @@ enum { MAX_KERNEL_SIZE = 256 * 1024 };
 struct state {
     uint64_t last_pc;
     unsigned frames;
+    bool has_stack; /* of an earlier exception of the same dump */
 };
 
 /* The stack lists calls innermost first, but the functions inlined into each call outermost first, at rising
  * addresses. So the kernel starts the last rising run; and the order is too unsure to pass on as a stack. */
 static void read_frame(struct log_parser *parser, uint64_t pc, const char *name) {
     struct state *state = parser->state;
+    if (state->has_stack)
+        return;
     if (!state->frames || pc - state->last_pc > MAX_KERNEL_SIZE)
         parser->report->incident.kernel = log_keep(parser, span_from(name));
     if (state->frames++)
@@ -33,10 +36,15 @@ static void begin(struct log_parser *parser, const struct log_line *line, const 
 static bool read(struct log_parser *parser, const struct log_line *line) {
     const char *text = scan_find(line->text, "coredump: "), *rest;
     uint64_t number;
-    if ((rest = scan(text, "Detected an exception of type "))) {
+    struct state *state = parser->state;
+    if ((rest = scan(text, "Detected an exception of type ")) && !parser->report) {
         begin(parser, line, rest);
     } else if (!parser->report) {
         return false;
+    } else if (rest) {
+        state->has_stack = state->frames;
+    } else if (scan(text, "Starting GPU coredump")) {
+        log_end(parser);
     } else if (scan(text, "- Device: %d", &number)) {
         parser->report->process.origin.device = as_id(number);
     } else if ((rest = scan(text, "#%*d %x ", &number))) {

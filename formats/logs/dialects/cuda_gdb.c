@@ -3,6 +3,7 @@
 #include "formats/logs/cuda_errors.h"
 #include "formats/logs/dialects/table.h"
 #include "formats/logs/gdb_frames.h"
+#include "formats/logs/sanitizer_parts.h"
 #include "model/cuda_exception.h"
 
 struct state {
@@ -35,10 +36,8 @@ static bool read_exception(struct log_parser *parser, const struct log_line *lin
         obtain(parser, line, cuda_exception_worded(rest));
     } else if (scan(line->text, "Illegal access to address (@%w)%x", &space, &number)) {
         struct incident *incident = obtain(parser, line, KIND_ILLEGAL_ADDRESS);
-        unsigned value;
         incident->address = known_u64(number);
-        if (space.length && word_parse(&space_words, arena_strndup(parser->arena, space.start, space.length), &value))
-            incident->access.space = value;
+        incident->access.space = sanitizer_space(space);
     } else if ((rest = scan_find(line->text, "signal CUDA_EXCEPTION_%d", &number))) {
         const enum kind kind = cuda_exception_numbered(number).kind;
         struct incident *incident = obtain(parser, line, kind ? kind : cuda_exception_worded(rest));

@@ -33,13 +33,17 @@ static void add_message(struct log_parser *parser, const char *start) {
     const struct span rest = span_from(start);
     const char *end = span_find(rest, "` failed");
     end = end ? end : span_find(rest, "' failed");
+    end = end ? end : span_find_last(rest, " failed."); /* Markdown has eaten the quotes */
     parser->report->incident.message = log_keep(parser, end ? span_between(start, end) : rest);
 }
 
 static bool read(struct log_parser *parser, const struct log_line *line) {
     struct triple block = {0}, thread = {0};
     const char *anchor = strstr(line->text, "block: [");
-    const char *message = scan(anchor, "block: [%t], thread: [%t] Assertion ", &block, &thread);
+    const char *message = scan(anchor, "block: [%t], thread: [%t] ", &block, &thread);
+    /* A paste may be wrapped just here. */
+    if (message && (*message || !strstr(line->text, ": block: [")))
+        message = scan(message, "Assertion ");
     if (!message) {
         anchor = strstr(line->text, "Device-side assertion `");
         if (!(message = scan(anchor, "Device-side assertion ")))

@@ -45,8 +45,8 @@ static bool read_region(struct log_parser *parser, const char *text) {
     if (!incident->address.known)
         incident->address = known_u64(address);
     if (scan(rest, "%d bytes above an address from a device malloc (or free) call of size %d", &distance, &size)) {
-        incident_note(parser->arena, incident, "the address is %u bytes above a device-side allocation of %u bytes",
-                      as_u32(distance), as_u32(size));
+        log_note(parser, log_format(parser, "the address is %u bytes above a device-side allocation of %u bytes",
+                                    as_u32(distance), as_u32(size)));
         ((struct state *)parser->state)->stack = &parser->report->allocation_frames;
         return true;
     }

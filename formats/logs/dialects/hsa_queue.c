@@ -23,7 +23,7 @@ static void read_status(struct log_parser *parser, const char *text) {
     if (sentence && (incident->kind == KIND_LAUNCH_FAILURE || !incident->kind))
         incident->message = log_keep(parser, span_between(sentence, sentence + strcspn(sentence, ".")));
     if (scan_find(text, "Available Free mem : %d MB", &number))
-        incident_note(parser->arena, incident, "%u MB of the GPU's memory were free", as_u32(number));
+        log_note(parser, log_format(parser, "%u MB of the GPU's memory were free", as_u32(number)));
 }
 
 static void begin(struct log_parser *parser, const struct log_line *line, enum log_form form, uint64_t queue) {
@@ -38,20 +38,18 @@ static bool read_first_line(struct log_parser *parser, const struct log_line *li
     const char *text = line->text, *rest;
     uint64_t queue = 0, number;
     if ((rest = scan_find(text, "Queue %x %*w with error : ", &queue)) ||
-        (rest = scan_find(text, "callbackQueue aborting with error : "))) {
-        begin(parser, line, FORM_QUEUE_ABORT, queue);
-        read_status(parser, rest);
-    } else if (scan_find(text, "aborting with status: %x", &number)) {
-        begin(parser, line, FORM_QUEUE_ABORT, 0);
-        parser->report->incident.code = arena_printf(parser->arena, "HSA status 0x%x", as_u32(number));
-        set_status(parser, hsa_status_numbered(number));
-    } else if ((rest = scan_find(text, "Queue at %x inactivated due to async error: ", &queue))) {
+        (rest = scan_find(text, "callbackQueue aborting with error : ")) ||
+        (rest = scan_find(text, "Queue at %x inactivated due to async error: ", &queue))) {
         begin(parser, line, FORM_QUEUE_ABORT, queue);
         if (!*rest) {
             log_follow(parser, 2);
             return true;
         }
         read_status(parser, rest);
+    } else if (scan_find(text, "aborting with status: %x", &number)) {
+        begin(parser, line, FORM_QUEUE_ABORT, 0);
+        parser->report->incident.code = log_format(parser, "HSA status 0x%x", as_u32(number));
+        set_status(parser, hsa_status_numbered(number));
     } else if (((rest = scan_find(text, "Queue error (")) || (rest = scan_find(text, "Queue error - ")) ||
                 (rest = scan_find(text, "Queue error: "))) &&
                scan(rest, "HSA_STATUS_")) {

@@ -34,7 +34,7 @@ static bool read_exception(struct log_parser *parser, const struct log_line *lin
         if (incident->message && strcasestr(incident->message, "bounds"))
             incident->cause = CAUSE_OUT_OF_BOUNDS;
         if (incident->thread.known)
-            incident_note(parser->arena, incident, "threads and blocks are counted from 0 here, and from 1 in Julia");
+            log_note(parser, "threads and blocks are counted from 0 here, and from 1 in Julia");
     } else {
         return false;
     }

@@ -154,7 +154,9 @@ static bool read_wrapped(struct log_parser *parser, const struct log_line *line)
     const bool at_space = is_frame ? text_ends_with(state->unfinished, " in") ||
                                          text_ends_with(state->unfinished, ",") || text_starts_with(line->text, "in ")
                                    : !is_digit(*line->text) || !strchr("0123456789,", strchr(state->unfinished, 0)[-1]);
-    state->unfinished = arena_printf(parser->arena, "%s%s%s", state->unfinished, at_space ? " " : "", line->text);
+    state->unfinished = log_format(parser, "%s%s%s", state->unfinished, at_space ? " " : "", line->text);
+    if (!state->unfinished)
+        return false;
     const struct span joined = span_from(state->unfinished);
     if (is_frame) {
         const struct frame *last = VEC_LAST(frames);

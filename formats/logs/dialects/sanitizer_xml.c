@@ -4,6 +4,7 @@
 
 #include "base/strbuf.h"
 #include "base/text.h"
+#include "formats/logs/cuda_errors.h"
 #include "formats/logs/dialects/table.h"
 #include "formats/logs/sanitizer_parts.h"
 
@@ -89,18 +90,33 @@ static void take_frame(struct log_parser *parser, bool is_where) {
     forget(state, FUNC, MODULE);
 }
 
+static enum kind kind_of_record(const struct state *state) {
+    static const struct {
+        const char *start;
+        enum kind kind;
+    } rows[] = {{"Api", KIND_API_ERROR}, {"Initcheck", KIND_UNINITIALIZED_READ},
+                {"Analysis", KIND_RACE}, {"Hazard", KIND_RACE},
+                {"Leak", KIND_LEAK},     {"Sync", KIND_SYNC_ERROR}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (text_starts_with(state->leaves[KIND], rows[i].start))
+            return rows[i].kind;
+    if (state->leaves[SPACE])
+        return KIND_ILLEGAL_ADDRESS;
+    return state->leaves[TEXT] ? cuda_exception_worded(state->leaves[TEXT]) : KIND_UNKNOWN;
+}
+
 /* Each kind of record has its own elements, but most repeat the header of the text form. */
 static void take_what(struct log_parser *parser) {
     const struct state *state = parser->state;
-    const char *kind = state->leaves[KIND], *text = state->leaves[TEXT];
+    const char *text = state->leaves[TEXT];
     struct sanitizer_header header = {0};
     if (!text || !sanitizer_header_parse(text, &header)) {
         header.message = leaf_span(state, TEXT);
-        header.kind = text_equal(kind, "Api")               ? KIND_API_ERROR
-                      : text_starts_with(kind, "Initcheck") ? KIND_UNINITIALIZED_READ
-                      : text_equal(kind, "Analysis")        ? KIND_RACE
-                      : state->leaves[SPACE]                ? KIND_ILLEGAL_ADDRESS
-                                                            : KIND_UNKNOWN;
+        header.kind = kind_of_record(state);
+        if (header.kind == KIND_LEAK) {
+            header.base = leaf_number(state, ADDRESS);
+            header.size = leaf_number(state, SIZE);
+        }
     }
     if (header.kind == KIND_API_ERROR && leaf_number(state, RESULT).known) {
         header.error_name = leaf_span(state, ERROR);
@@ -113,8 +129,8 @@ static void take_what(struct log_parser *parser) {
     if (!header.access.size && !header.base.known)
         header.access.size = as_u32(leaf_number(state, SIZE).value);
     if (!header.access.space)
- header.access.space = sanitizer_space(leaf_span(state, SPACE));
- if (!header.access.op)
+        header.access.space = sanitizer_space(leaf_span(state, SPACE));
+    if (!header.access.op)
         header.access.op =
             state->first_op || !state->leaves[DIRECTION] ? state->first_op : sanitizer_op(state->leaves[DIRECTION]);
     sanitizer_header_apply(parser, &header);

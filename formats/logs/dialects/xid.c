@@ -3,7 +3,7 @@
 #include "formats/logs/dialects/table.h"
 #include "formats/logs/kernel_log.h"
 
-enum { XID_EXCEPTION = 13, XID_PAGE_FAULT = 31, XID_STOPPED = 43, XID_OFF_THE_BUS = 79, MAX_NOTES = 4, MAX_NOTED_LINES = 64 };
+enum { XID_EXCEPTION = 13, XID_PAGE_FAULT = 31, XID_STOPPED = 43, XID_OFF_THE_BUS = 79 };
 
 enum family {
     OTHER,
@@ -17,7 +17,7 @@ enum family {
 struct state {
     struct burst burst;
     uint64_t number; /* of the open report */
-    unsigned lines; /* of other numbers, that were offered as notes */
+
     bool was_stopped;
     struct pci_address lost_gpu; /* named by the first of three lines */
 };
@@ -47,7 +47,7 @@ static void describe_page_fault(struct log_parser *parser, const char *text) {
                               : strstr(type, "READ")  ? OP_READ
                                                       : OP_UNKNOWN;
     if (strstr(text, "ENGINE CE"))
-        incident_note(parser->arena, incident, "a copy faulted, not a kernel: check its pointers and its size");
+        log_note(parser, "a copy faulted, not a kernel: check its pointers and its size");
 }
 
 /* The first line of a burst that gives a reason speaks for it. */
@@ -89,21 +89,21 @@ static void add_line(struct log_parser *any, const struct log_line *line, const 
         if (family == AFTERMATH && number != XID_STOPPED)
             return;
         struct log_report *report = log_begin(parser, line, FORM_KERNEL_LOG, VENDOR_NVIDIA, kinds[family]);
-        
+
         report->process.origin.gpu_pci = log_keep(parser, span_from(gpu->text));
         report->process.origin.pid = pid;
         state->number = number;
-        state->lines = 0;
+
         state->was_stopped = false;
     }
     struct log_report *report = parser->report;
     /* A lost GPU may be told of without an Xid, or before it. */
     if (!report->incident.code && strstr(line->text, "NVRM: Xid"))
-        report->incident.code = arena_printf(parser->arena, "Xid %u", as_u32(state->number));
+        report->incident.code = log_format(parser, "Xid %u", as_u32(state->number));
     if (!report->process.origin.pid.known && family != MEMORY && family_of(state->number) == PROGRAM)
         report->process.origin.pid = pid;
-    if (number != state->number && family != AFTERMATH && report->incident.notes.count < MAX_NOTES && state->lines++ < MAX_NOTED_LINES)
-        incident_note(parser->arena, &report->incident, "Xid %u followed on the same GPU", as_u32(number));
+    if (number != state->number && family != AFTERMATH)
+        log_note(parser, log_format(parser, "Xid %u followed on the same GPU", as_u32(number)));
     state->was_stopped |= number == XID_STOPPED;
     describe(parser, number, text);
 }

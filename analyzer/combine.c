@@ -1,5 +1,6 @@
 #include "analyzer/combine.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/logs/address.h"
@@ -27,15 +28,26 @@ static bool take_inputs(struct arena *arena, struct run *whole, struct map *dige
     return has_news;
 }
 
-/* The parts that read most come first; equals keep their order. */
-static void order_by_inputs(struct runs *parts) {
-    for (size_t i = 1; i < parts->count; i++) {
-        const struct run part = parts->items[i];
-        size_t at = i;
-        for (; at && parts->items[at - 1].inputs.count < part.inputs.count; at--)
-            parts->items[at] = parts->items[at - 1];
-        parts->items[at] = part;
-    }
+static int64_t first_rank(const struct run *part) {
+    return part->incidents.count ? part->incidents.items[0].origin.rank.value : 0;
+}
+
+static int compare_parts(const void *left, const void *right) {
+    const struct run *a = *(const struct run *const *)left, *b = *(const struct run *const *)right;
+    if (a->inputs.count != b->inputs.count)
+        return a->inputs.count > b->inputs.count ? -1 : 1;
+    if (first_rank(a) != first_rank(b))
+        return first_rank(a) < first_rank(b) ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* The parts that read most come first, then those of the lower ranks; equals keep their order. */
+static const struct run **in_order(struct arena *arena, const struct runs *parts) {
+    const struct run **ordered = arena_alloc(arena, parts->count, sizeof *ordered);
+    for (size_t i = 0; i < parts->count; i++)
+        ordered[i] = &parts->items[i];
+    qsort(ordered, parts->count, sizeof *ordered, compare_parts);
+    return ordered;
 }
 
 /* A time that the user stated counts most, and that of a label file or a clean log least. */
@@ -66,7 +78,7 @@ static struct incidents join_all(struct arena *arena, const struct testimonies *
 static void name_by_pointer(struct incident *incident, const struct allocation_table *allocations) {
     struct allocation_match *match = &incident->allocation;
     const struct allocation *found = allocation_table_find(allocations, incident->origin.pid.value, match->base.value);
-    if (!match->base.known || !found || found->freed_order || found->base != match->base.value)
+    if (!match->base.known || !found || found->freed_order || found->is_pool || found->base != match->base.value)
         return;
     struct allocation_match named = allocation_describe(found, MATCH_POINTER, incident->address);
     named.index = match->index;
@@ -81,10 +93,13 @@ static void name_arrays(struct arena *arena, const struct incidents *incidents,
     VEC_EACH (incident, incidents) {
         if (!combine_could_name_array(incident) || lookups++ >= MAX_LOOKUPS)
             continue;
+        struct arena *scratch = arena_create();
+        const struct allocation_table then = allocation_table_as_of(scratch, allocations, incident->origin.time);
         if (incident->allocation.match == MATCH_POINTER)
-            name_by_pointer(incident, allocations);
+            name_by_pointer(incident, &then);
         else
-            address_look_up(arena, allocations, incident);
+            address_look_up(arena, &then, incident);
+        arena_destroy(scratch);
     }
 }
 
@@ -92,14 +107,15 @@ bool combine_could_name_array(const struct incident *incident) {
     return !incident->allocation.label && (incident->address.known || incident->allocation.base.known);
 }
 
-struct run combine_runs(struct arena *arena, struct runs *parts, const struct allocation_table *allocations) {
+struct run combine_runs(struct arena *arena, const struct runs *parts, const struct allocation_table *allocations) {
     const struct run *timed = best_timed(parts);
     struct run whole = {
         .id = timed->id, .name = timed->name, .time = timed->time, .time_was_stated = timed->time_was_stated};
     struct map tags = {0}, digests = {0};
     struct testimonies testimonies = {0};
-    order_by_inputs(parts);
-    VEC_EACH (part, parts) {
+    const struct run **ordered = in_order(arena, parts);
+    for (size_t i = 0; i < parts->count; i++) {
+        const struct run *part = ordered[i];
 
         VEC_EACH (tag, &part->tags)
             if (see(arena, &tags, tag->key, tag->value))

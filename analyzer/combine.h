@@ -8,7 +8,7 @@ struct runs VEC(struct run);
 
 /* `parts` holds at least one run, and is used up. One whose inputs another has read too adds only its tags and its
  * time. An address that has no array yet is looked up in `allocations`. */
-struct run combine_runs(struct arena *arena, struct runs *parts, const struct allocation_table *allocations);
+struct run combine_runs(struct arena *arena, const struct runs *parts, const struct allocation_table *allocations);
 
 /* Whether allocations might add to the incident. They are not worth loading otherwise. */
 bool combine_could_name_array(const struct incident *incident);

@@ -45,6 +45,10 @@ void database_fail(struct database *database) {
     case SQLITE_FULL:
         database_fail_because(database, "the disk is full");
         break;
+    case SQLITE_IOERR:
+        database_fail_because(database, "%s: %s", detail,
+                              system_error ? strerror(system_error) : "the disk may be failing, or a quota used up");
+        break;
     case SQLITE_BUSY:
         database_fail_because(database, "another process keeps the database locked");
         break;

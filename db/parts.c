@@ -26,8 +26,8 @@ static const struct site *read_site(struct sql *sql, struct arena *arena) {
 
 static void put_allocations(struct database *database, int64_t part_id, const struct allocation_list *allocations) {
     VEC_EACH (allocation, allocations) {
-        struct sql insert =
-            sql_with_int(database, "INSERT INTO stored_allocations VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", part_id);
+        struct sql insert = sql_with_int(
+            database, "INSERT INTO stored_allocations VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", part_id);
         sql_bind_int(&insert, allocation - allocations->items);
         sql_bind_int(&insert, (int64_t)allocation->base);
         sql_bind_int(&insert, (int64_t)allocation->size);
@@ -38,6 +38,10 @@ static void put_allocations(struct database *database, int64_t part_id, const st
         sql_bind_int(&insert, (int64_t)allocation->freed_order);
         bind_site(&insert, allocation->allocated_at);
         bind_site(&insert, allocation->freed_at);
+        sql_bind_int(&insert, allocation->is_pool);
+        sql_bind_int(&insert, allocation->is_dated);
+        sql_bind_int(&insert, allocation->allocated_time);
+        sql_bind_int(&insert, allocation->freed_time);
         sql_run(insert);
     }
 }
@@ -46,7 +50,8 @@ static struct allocation_list read_allocations(struct database *database, struct
     struct allocation_list allocations = {0};
     struct sql row = sql_with_int(database,
                                   "SELECT base, size, label, noun, on_host, pid, freed_order, allocated_file,"
-                                  " allocated_line, allocated_function, freed_file, freed_line, freed_function"
+                                  " allocated_line, allocated_function, freed_file, freed_line, freed_function,"
+                                  " is_pool, is_dated, allocated_time, freed_time"
                                   " FROM stored_allocations WHERE part = ? ORDER BY position",
                                   part_id);
     while (sql_next(&row)) {
@@ -59,6 +64,10 @@ static struct allocation_list read_allocations(struct database *database, struct
         allocation.freed_order = (uint64_t)sql_int(&row);
         allocation.allocated_at = read_site(&row, arena);
         allocation.freed_at = read_site(&row, arena);
+        allocation.is_pool = sql_int(&row) != 0;
+        allocation.is_dated = sql_int(&row) != 0;
+        allocation.allocated_time = sql_int(&row);
+        allocation.freed_time = sql_int(&row);
         VEC_PUSH(arena, &allocations, allocation);
     }
     return allocations;
@@ -175,15 +184,15 @@ struct drops parts_drops(struct database *database, struct arena *arena) {
 
 /* A part repeats an earlier part's allocation if it saw it too, or if it saw it freed. */
 static bool repeats_earlier(struct allocation_table *table, size_t earlier_count, const struct allocation *allocation) {
-    const uint64_t key[] = {(uint64_t)allocation->pid, allocation->base};
-    const size_t *newest = map_find(&table->live, key, sizeof key);
-    if (!newest || !*newest || *newest > earlier_count)
+    struct allocation *live = earlier_count ? allocation_table_newest(table, allocation->pid, allocation->base) : NULL;
+    if (!live || live >= table->all.items + earlier_count || live->size != allocation->size ||
+        !text_equal(live->label, allocation->label))
         return false;
-    const struct allocation *live = &table->all.items[*newest - 1];
-    if (live->size != allocation->size || !text_equal(live->label, allocation->label))
-        return false;
-    if (allocation->freed_order)
-        allocation_table_free(table, allocation->pid, allocation->base)->freed_at = allocation->freed_at;
+    if (allocation->freed_order) {
+        allocation_table_free(table, allocation->pid, allocation->base);
+        live->freed_at = allocation->freed_at;
+        live->freed_time = allocation->freed_time;
+    }
     return true;
 }
 

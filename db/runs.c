@@ -19,7 +19,7 @@ static const char *gpu_of(struct arena *arena, const struct origin *origin, cons
     const char *pci = origin->gpu_pci;
     if (!pci && !origin->device.known)
         return NULL;
-    const char *slot = pci ? pci + (text_starts_with(pci, "0000:") ? 5 : 0)
+    const char *slot = pci ? arena_printf(arena, "PCI %s", pci + (text_starts_with(pci, "0000:") ? 5 : 0))
                            : arena_printf(arena, "device %lld", (long long)origin->device.value);
     return host ? arena_printf(arena, "%s %s", host, slot) : slot;
 }

@@ -19,6 +19,8 @@ static const char format_1[] =
     " label TEXT, noun TEXT, on_host INTEGER NOT NULL, pid INTEGER NOT NULL, freed_order INTEGER NOT NULL,"
     " allocated_file TEXT, allocated_line INTEGER, allocated_function TEXT,"
     " freed_file TEXT, freed_line INTEGER, freed_function TEXT,"
+    " is_pool INTEGER NOT NULL, is_dated INTEGER NOT NULL, allocated_time INTEGER NOT NULL,"
+    " freed_time INTEGER NOT NULL,"
     " PRIMARY KEY (part, position)) WITHOUT ROWID;"
 
     "CREATE TABLE stored_drops (hash TEXT PRIMARY KEY, time INTEGER NOT NULL) WITHOUT ROWID;"

@@ -30,7 +30,7 @@ static uint64_t gap_after(const struct allocation *allocation, uint64_t address)
 static struct finding find(struct arena *arena, const struct allocation_table *table, int64_t pid, uint64_t address) {
     struct finding finding = {0};
     VEC_EACH (entry, &table->all) {
-        if (entry->base > address || (pid && entry->pid && entry->pid != pid))
+        if (entry->base > address || !allocation_is_of(entry, pid))
             continue;
         if (address - entry->base < entry->size)
             VEC_PUSH(arena, &finding.holders, entry);

@@ -4,6 +4,8 @@
 #include <unistd.h>
 #include <utime.h>
 
+#include "db/parts.h"
+
 #define LABEL_LINE "{\"op\":\"alloc\",\"base\":\"0x7f0000001000\",\"size\":1024,\"label\":\"density\"}\n"
 #define FREE_LINE "{\"op\":\"free\",\"base\":\"0x7f0000001000\"}\n"
 
@@ -187,6 +189,37 @@ TEST(lookup_says_what_lived_there) {
     assert_status(GPUCRASH("lookup", "here", "--run=job"), 2);
 }
 
+TEST(every_field_of_an_allocation_is_stored) {
+    const struct site site = {"main.cpp", 3, "main"};
+    struct allocation given = {.base = UINT64_MAX - 8,
+                               .size = 8,
+                               .label = "x",
+                               .noun = "view",
+                               .on_host = true,
+                               .is_pool = true,
+                               .is_dated = true,
+                               .pid = 7,
+                               .allocated_time = 10,
+                               .freed_time = 20,
+                               .allocated_at = &site,
+                               .freed_at = &site,
+                               .freed_order = 1};
+    struct error error;
+    struct database *database = database_open(test_arena(), fresh_database(), DATABASE_CREATE, &error);
+    assert_non_null(database);
+    parts_put(database, &(struct part){.hash = "part", .run_hash = "run", .report = "", .allocations = {&given, 1}},
+              false);
+    const struct parts parts = parts_of_run(database, test_arena(), "run");
+    const struct allocation *read = parts_allocations(database, test_arena(), &parts).all.items;
+    assert_non_null(read);
+    assert_true(read->base == given.base && read->size == 8 && read->on_host && read->is_pool && read->is_dated &&
+                read->pid == 7);
+    assert_true(read->allocated_time == 10 && read->freed_time == 20 && read->freed_order == 1 &&
+                read->freed_at->line == 3);
+    assert_true(text_equal(read->label, "x") && text_equal(read->noun, "view") &&
+                text_equal(read->allocated_at->function, "main"));
+}
+
 TEST(a_label_file_that_has_grown_may_free_what_it_made) {
     const char *database = fresh_database();
     STORE("--run=job", scratch_text("growing.jsonl", LABEL_LINE));
@@ -260,6 +293,7 @@ int main(void) {
         cmocka_unit_test(stored_labels_name_the_arrays_of_later_and_earlier_evidence),
         cmocka_unit_test(an_old_label_file_does_not_date_its_run),
         cmocka_unit_test(lookup_says_what_lived_there),
+        cmocka_unit_test(every_field_of_an_allocation_is_stored),
         cmocka_unit_test(a_label_file_that_has_grown_may_free_what_it_made),
         cmocka_unit_test(a_report_is_the_same_run_as_its_log),
         cmocka_unit_test(standard_input_takes_a_log_or_reports),

@@ -133,7 +133,7 @@ TEST(a_bug_that_follows_a_gpu_and_not_a_line_is_flagged) {
     }
     const char *text = GPUCRASH("query").out;
     assert_contains(text,
-                    arena_printf(test_arena(), "note: %.11s follows one GPU (bad 3b:00)", signature_in("wanders")));
+                    arena_printf(test_arena(), "note: %.11s follows one GPU (bad PCI 3b:00)", signature_in("wanders")));
     assert_lacks(strstr(text, "note: ") + 1, "note: ");
 }
 
@@ -144,7 +144,7 @@ TEST(several_bugs_that_keep_to_one_gpu_are_flagged_once_there_are_other_gpus) {
     store_on_gpu("bad", "misaligned-address", "h", 3);
     assert_lacks(GPUCRASH("query").out, "one GPU");
     store_on_gpu("other", "assert", "i", 4);
-    assert_contains(GPUCRASH("query").out, " follow one GPU (bad 3b:00)");
+    assert_contains(GPUCRASH("query").out, " follow one GPU (bad PCI 3b:00)");
 }
 
 TEST(a_bug_with_no_line_is_told_apart_by_what_is_known) {

@@ -211,7 +211,8 @@ TEST(a_corrupt_database_is_left_untouched) {
 TEST(a_database_of_format_1_is_still_read_merged_and_written) {
     const struct bytes fixture = read_file(FIXTURE("database/format-1.db"));
     const char *database = scratch_file(path_base_name(fresh_database()), fixture.data, fixture.size);
-    const char *content = database_content(database);
+    const char *question = "SELECT * FROM runs ORDER BY 1; SELECT * FROM bugs ORDER BY 1; SELECT * FROM allocations";
+    const char *content = sql_rows(database, question);
     json_t *answer = QUERY("--until=2026-03-19");
     assert_string_equal(of_groups(answer, "status"), "new,ignored");
     assert_string_equal(of_groups(answer, "runs"), "2,1");
@@ -222,7 +223,7 @@ TEST(a_database_of_format_1_is_still_read_merged_and_written) {
     assert_json(STORE(FIXTURE("database/scatter.log")), "bugs.0.novelty", "known");
     const char *merged = fresh_database();
     STORE(scratch_file("format-1.db", fixture.data, fixture.size));
-    assert_string_equal(database_content(merged), content);
+    assert_string_equal(sql_rows(merged, question), content);
 }
 
 int main(void) {

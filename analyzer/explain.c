@@ -13,7 +13,7 @@
 #include "model/identity.h"
 
 /* Inputs are read in this order, as each stage uses what the earlier ones found. */
-enum stage { STAGE_BACKGROUND, STAGE_DUMPS, STAGE_LOGS, STAGE_COUNT };
+enum stage { STAGE_BACKGROUND, STAGE_JOURNALS, STAGE_DUMPS, STAGE_LOGS, STAGE_COUNT };
 
 struct witness {
     const char *path, *real_path;
@@ -81,6 +81,7 @@ static bool open_witness(const struct evidence *evidence, struct witness *witnes
         return false;
     const enum input_format format = witness->input->format;
     witness->stage = format == FORMAT_CUDA_DUMP                          ? STAGE_DUMPS
+                     : format == FORMAT_JOURNAL                          ? STAGE_JOURNALS
                      : format == FORMAT_LOG || format == FORMAT_AMD_CORE ? STAGE_LOGS
                                                                          : STAGE_BACKGROUND;
     return true;

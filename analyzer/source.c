@@ -102,6 +102,7 @@ static void annotate_site(struct sources *sources, struct incident *incident, st
     if (site->source && !text_contains(text, site->source))
         return;
     site->source = text;
+    site->source_path = file->path;
     site->source_before = text ? source_file_line(file, site->line - 1) : NULL;
     site->source_changed = !text || has_changed(sources, site->file, file);
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,6 +49,8 @@ static struct source_file *load(struct arena *arena, const char *path) {
     if (size < 0)
         return NULL;
     struct source_file *file = ARENA_NEW(arena, struct source_file);
+    char resolved[PATH_MAX];
+    file->path = arena_strdup(arena, realpath(path, resolved));
     file->lines = split_lines(arena, text, (size_t)size);
     file->stamp = (struct source_stamp){(uint64_t)status.st_mtime, (uint64_t)size};
     return file;

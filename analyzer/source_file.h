@@ -9,6 +9,7 @@
 enum { SOURCE_MAX_SIZE = 64 * 1024 * 1024, SOURCE_MAX_LINE = 1000 };
 
 struct source_file {
+    const char *path; /* absolute */
     struct strings lines;
     struct source_stamp stamp;
     bool in_place; /* it was found at the recorded path itself */

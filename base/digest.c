@@ -6,6 +6,10 @@
 
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
+/* Where the library has it, this picks the widest vector instructions. The hashes are the same. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 struct hasher {
     XXH3_state_t state;

@@ -51,7 +51,11 @@ static const char *without_numbers(struct arena *arena, const char *message) {
 
 /* Every kernel of a framework has one name without its template arguments, so the user's functor stays in. */
 static const char *subject_of(struct arena *arena, const struct incident *incident, const char *test_tag) {
-    const struct site *site = &incident->location;
+    /* The user's frame of a leak, or of a call that failed, is on the host. */
+    const struct site *site = incident->location.file            ? &incident->location
+                              : incident->kind == KIND_LEAK      ? &incident->allocation.allocated_at
+                              : incident->kind == KIND_API_ERROR ? &incident->noticed_at
+                                                                 : &incident->location;
     const char *test = incident->origin.test ? incident->origin.test : test_tag;
     if (site->file)
         return arena_printf(arena, "frame %s %s", path_base_name(site->file),

@@ -37,6 +37,7 @@ struct site {
     const char *function;
     const char *source;        /* the line's text, where the file was found */
     const char *source_before; /* the line above it */
+    const char *source_path;   /* where the file was found */
     bool source_changed;       /* the file differs from the one that was compiled */
 };
 

@@ -33,6 +33,7 @@ void json_report_site(struct json_writer *writer, const char *key, const struct 
     json_put_string(writer, "function", site->function);
     json_put_string(writer, "source", site->source);
     json_put_string(writer, "source_before", site->source_before);
+    json_put_string(writer, "source_path", site->source_path);
     if (site->source_changed)
         json_put_bool(writer, "source_changed", true);
     json_close_object(writer);

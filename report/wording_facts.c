@@ -89,7 +89,8 @@ static void add_position(struct sentence *text, const struct incident *incident)
         return;
     add_part(text, ", ");
     if (array->index.known)
-        strbuf_printf(&text->buffer, "element %" PRId64, array->index.value);
+        strbuf_printf(&text->buffer, "%s %" PRId64, incident->kind == KIND_ASSERT ? "at index" : "element",
+                      array->index.value);
     else if (array->offset.value < 0)
         strbuf_printf(&text->buffer, "%s%s before its start", about, text_of_size(text->arena, -offset));
     else if (!offset)
@@ -116,7 +117,10 @@ static void describe_access(struct sentence *text, const struct incident *incide
     if (incident->address.known) {
         add_part(text, ", ");
         strbuf_printf(&text->buffer, "at 0x%" PRIx64, incident->address.value);
-        add_doubt(text, incident, "address");
+        if (incident->thread.known && incident_is_likely(incident, "thread") && incident_is_likely(incident, "address"))
+            strbuf_puts(&text->buffer, " (likely)"); /* the thread's row says why */
+        else
+            add_doubt(text, incident, "address");
     }
 }
 
@@ -138,7 +142,8 @@ static void describe_thread(struct sentence *text, const struct incident *incide
     if (guilty > 1 && !text->buffer.length)
         strbuf_printf(&text->buffer, "%" PRIu64 " failed", guilty);
     else if (guilty > 1 && incident->thread.known)
-        strbuf_printf(&text->buffer, ", the first of %" PRIu64 " that failed", guilty);
+        strbuf_printf(&text->buffer, ", the first of %s%" PRIu64 " that failed",
+                      incident_is_likely(incident, "guilty_threads") ? "at least " : "", guilty);
     else if (guilty == 1 && incident->thread.known && incident->count == 1)
         strbuf_puts(&text->buffer, ", the only one seen to fail");
     if (incident->faulting_warps > 1)

@@ -195,6 +195,10 @@ static const char *expand_chain(struct code_object *code, uint64_t address, stru
         return NULL;
     }
     VEC_EACH (call, &calls.nested) {
+        /* nvcc's range for an inlined call takes in some of the caller's own instructions. */
+        if (code->image.machine == EM_CUDA && chain->places.count == 1 && chain->places.items->file == call->file &&
+            chain->places.items->line == call->line)
+            continue;
         VEC_LAST(&chain->places)->symbol = call->callee;
         VEC_PUSH(code->arena, &chain->places, (struct source_place){call->file, call->line});
     }

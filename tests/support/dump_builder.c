@@ -11,6 +11,7 @@ struct writer {
     struct strbuf file;
     struct VEC(Elf64_Shdr) headers;
     unsigned driver;
+    struct arena *arena;
 };
 
 static size_t row_size(const struct writer *writer, enum dump_section_type type) {
@@ -35,7 +36,7 @@ static size_t row_size(const struct writer *writer, enum dump_section_type type)
 /* Starts a section; what is written next is its content. */
 static uint32_t begin(struct writer *writer, enum dump_section_type type, uint32_t parent, uint32_t row) {
     strbuf_putc(&writer->file, 0); /* real dumps align nothing */
-    VEC_PUSH(test_arena(), &writer->headers,
+    VEC_PUSH(writer->arena, &writer->headers,
              (Elf64_Shdr){.sh_type = DUMP_TYPE_BASE + type,
                           .sh_offset = writer->file.length,
                           .sh_link = parent,
@@ -47,6 +48,14 @@ static uint32_t begin(struct writer *writer, enum dump_section_type type, uint32
 static void put(struct writer *writer, const void *data, size_t size) {
     strbuf_append(&writer->file, data, size);
     VEC_LAST(&writer->headers)->sh_size += size;
+}
+
+static void put_section(struct writer *writer, enum dump_section_type type, uint32_t parent, uint32_t row,
+                        struct bytes bytes) {
+    if (!bytes.data)
+        return;
+    begin(writer, type, parent, row);
+    put(writer, bytes.data, bytes.size);
 }
 
 /* A row is given as 32-bit words, and cut or padded to the driver's size. */
@@ -61,11 +70,13 @@ static void put_lanes(struct writer *writer, const struct built_warp *warp, uint
     const uint32_t lanes = begin(writer, DUMP_LANES, warps, 0);
     for (uint32_t lane = 0; lane < WARP_LANES; lane++)
         if (warp->valid_lanes >> lane & 1)
-            PUT_ROW(writer, WIDE(warp->pc), [4] = lane, warp->first_thread + lane, [8] = warp->exception,
-                    depth, [12] = 1);
-    for (uint32_t row = 0; row < (uint32_t)__builtin_popcount(warp->valid_lanes); row++) {
-        begin(writer, DUMP_REGISTERS, lanes, row);
-        put(writer, warp->registers, sizeof warp->registers);
+            PUT_ROW(writer, WIDE(warp->lanes ? warp->lanes[lane].pc : warp->pc), [4] = lane,
+                    warp->first_thread + lane, [8] = warp->exception, depth, [12] = 1);
+    const struct built_lane alike = {.registers = {(const uint8_t *)warp->registers, sizeof warp->registers}};
+    for (uint32_t row = 0, left = warp->valid_lanes; left; row++, left &= left - 1) {
+        const struct built_lane *lane = warp->lanes ? &warp->lanes[__builtin_ctz(left)] : &alike;
+        put_section(writer, DUMP_REGISTERS, lanes, row, lane->registers);
+        put_section(writer, DUMP_PREDICATES, lanes, row, lane->predicates);
         begin(writer, DUMP_BACKTRACE, lanes, row);
         for (uint32_t level = 0; level < depth; level++)
             PUT_ROW(writer, [2] = WIDE(warp->returns[level]), level);
@@ -84,8 +95,10 @@ static void put_device(struct writer *writer, const struct built_device *device,
     PUT_ROW(writer, MODULE);
     begin(writer, DUMP_RELOCATED_IMAGE, modules, 0);
     put(writer, device->image.data, device->image.size);
-    begin(writer, DUMP_GRIDS, devices, number);
-    PUT_ROW(writer, GRID_ID, [2] = CONTEXT, [6] = WIDE(device->entry_pc), MODULE, [18] = 1024, 1, 1, 1024, 1, 1);
+    const uint32_t grids = begin(writer, DUMP_GRIDS, devices, number);
+    PUT_ROW(writer, GRID_ID, [2] = CONTEXT, [6] = WIDE(device->entry_pc),
+            MODULE, [12] = device->parameters_offset, [18] = 1024, 1, 1, 1024, 1, 1);
+    put_section(writer, DUMP_PARAMETERS, grids, 0, device->parameters);
     const uint32_t sms = begin(writer, DUMP_SMS, devices, number);
     for (const struct built_warp *warp = device->warps; warp < device->warps + device->count; warp++)
         PUT_ROW(writer, (uint32_t)(warp - device->warps), [2] = warp->exception, warp->error_pc != 0,
@@ -99,23 +112,30 @@ static void put_device(struct writer *writer, const struct built_device *device,
         const uint32_t warps = begin(writer, DUMP_WARPS, blocks, 0);
         PUT_ROW(writer, WIDE(warp->error_pc), [3] = warp->valid_lanes, warp->active_lanes, warp->broken,
                 warp->error_pc && !warp->error_pc_on_sm_only, [12] = warp->in_syscall_lanes);
+        put_section(writer, DUMP_UNIFORM_REGISTERS, warps, 0, warp->uniform_registers);
+        put_section(writer, DUMP_UNIFORM_PREDICATES, warps, 0, warp->uniform_predicates);
         put_lanes(writer, warp, warps);
     }
 }
 
 struct bytes build_dump(const struct built_dump *dump) {
     static const char strings[] = "\0Test GPU";
-    struct writer writer = {.driver = dump->driver ? dump->driver : 580};
+    struct writer writer = {.driver = dump->driver ? dump->driver : 580,
+                            .arena = dump->arena ? dump->arena : test_arena()};
     strbuf_extend(&writer.file, sizeof(Elf64_Ehdr));
-    VEC_PUSH(test_arena(), &writer.headers, (Elf64_Shdr){0});
+    VEC_PUSH(writer.arena, &writer.headers, (Elf64_Shdr){0});
     for (int table = 0; table < 2; table++) { /* .shstrtab and .strtab */
         begin(&writer, 0, 0, 0);
         VEC_LAST(&writer.headers)->sh_type = SHT_STRTAB;
         put(&writer, strings, sizeof strings);
     }
+    put_section(&writer, DUMP_GLOBAL_MEMORY, 0, 0, dump->memory.bytes);
+    VEC_LAST(&writer.headers)->sh_addr = dump->memory.address;
     const uint32_t devices = begin(&writer, DUMP_DEVICES, 0, 0);
-    for (uint32_t number = 0; number < dump->count; number++)
-        PUT_ROW(&writer, 1, [6] = number, 0x10 + number, [14] = 9, 0, 16);
+    for (uint32_t number = 0; number < dump->count; number++) {
+        const uint32_t architecture = dump->devices[number].architecture ? dump->devices[number].architecture : 90;
+        PUT_ROW(&writer, 1, [6] = number, 0x10 + number, [14] = architecture / 10, architecture % 10, 16);
+    }
     for (uint32_t number = 0; number < dump->count; number++)
         put_device(&writer, &dump->devices[number], devices, number);
     Elf64_Ehdr header = {.e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 0x33},
@@ -130,7 +150,7 @@ struct bytes build_dump(const struct built_dump *dump) {
     memcpy(writer.file.data, &header, sizeof header);
     strbuf_append(&writer.file, writer.headers.items, writer.headers.count * sizeof(Elf64_Shdr));
     const size_t size = writer.file.length;
-    return (struct bytes){(const uint8_t *)strbuf_finish(&writer.file, test_arena()), size};
+    return (struct bytes){(const uint8_t *)strbuf_finish(&writer.file, writer.arena), size};
 }
 
 const char *build_dump_file(const struct built_dump *dump) {

@@ -6,6 +6,12 @@
 #include "symbolize/code_object.h"
 #include "tests/support/testing.h"
 
+/* For lanes that differ. */
+struct built_lane {
+    uint64_t pc;
+    struct bytes registers, predicates;
+};
+
 /* Each warp is alone in its block and on its SM. */
 struct built_warp {
     uint32_t block, first_thread;
@@ -14,9 +20,11 @@ struct built_warp {
     uint64_t pc, error_pc;
     bool broken, error_pc_on_sm_only;
     uint32_t in_syscall_lanes;
-    uint32_t registers[32]; /* of every lane */
-    uint64_t returns[4];    /* up to the first 0 */
-    uint32_t stack_floor;   /* 0 for no local memory */
+    uint32_t registers[32];         /* of every lane */
+    uint64_t returns[4];            /* up to the first 0 */
+    uint32_t stack_floor;           /* 0 for no local memory */
+    const struct built_lane *lanes; /* by number, in place of `pc` and `registers`; may be null */
+    struct bytes uniform_registers, uniform_predicates;
 };
 
 struct built_device {
@@ -24,6 +32,9 @@ struct built_device {
     uint64_t entry_pc;
     const struct built_warp *warps;
     size_t count;
+    uint32_t architecture; /* 0 is 90 */
+    struct bytes parameters;
+    uint32_t parameters_offset;
 };
 
 struct built_dump {
@@ -31,6 +42,8 @@ struct built_dump {
     const struct built_device *devices;
     size_t count;
     bool extended_numbering;
+    struct dump_memory memory; /* the one global mapping, if it has bytes */
+    struct arena *arena;       /* for the result; null is the test's */
 };
 
 struct bytes build_dump(const struct built_dump *dump);

@@ -43,7 +43,9 @@ static void compare_with_disassembler(struct code_object *code, size_t depth) {
                        *number = strtok(NULL, "") + strlen(", line ");
             chain = arena_printf(test_arena(), "%s %s:%lu", chain, path_base_name(file), strtoul(number, NULL, 10));
         } else if (text_starts_with(line, "/*") && *chain) {
-            assert_string_equal(lines_at(code, start + strtoull(line + 2, NULL, 16), depth), chain);
+            /* Where the assembler wrote a row twice, nvdisasm miscounts and has the accessor, a leaf, make a call. */
+            if (!text_contains(chain + 1, " framework.hpp:8 "))
+                assert_string_equal(lines_at(code, start + strtoull(line + 2, NULL, 16), depth), chain);
             chain = "";
             compared++;
         }
@@ -87,7 +89,7 @@ static const char *check_against_source(struct code_object *code) {
                     fits |= text_equal(path_base_name(frame->file), functions[i].file) &&
                             text_equal(name, functions[i].function) && frame->line >= functions[i].first &&
                             frame->line <= functions[i].last;
-                if (!fits)
+                if (!fits || (text_equal(name, "fw::View::operator()") && frame != frames.items))
                     fail_msg("%s:%u is not in %s", frame->file, frame->line, name);
                 if (!text_contains(seen, arena_printf(test_arena(), " %s ", name)))
                     seen = arena_printf(test_arena(), "%s%s ", seen, name);

@@ -89,29 +89,27 @@ static void advise_on_location(const struct evidence *evidence, struct incident 
     }
 }
 
+/* Unless the log's reader, which knows more, has given advice. */
 static void advise_on_kind(struct arena *arena, struct incident *incident) {
+    static const char *const remedies[] = {
+        [KIND_INVALID_PC] =
+            "check that the function pointer, or the object with virtual functions, was made on the device",
+        [KIND_RACE] = "put a barrier (__syncthreads or __syncwarp) between the two accesses",
+        [KIND_UNINITIALIZED_READ] = "device memory is not cleared when it is allocated; fill it before this kernel",
+        [KIND_SYNC_ERROR] = "every thread of the block, or of the mask, must reach this barrier, and no other thread",
+        [KIND_LEAK] = "free it before the program ends",
+    };
     if (incident->kind == KIND_STACK_OVERFLOW && incident->vendor == VENDOR_NVIDIA)
         incident_advise(arena, incident,
                         "look for endless recursion; if the depth is meant, give each thread a larger stack",
                         "cudaDeviceSetLimit(cudaLimitStackSize, BYTES)");
-    else if (incident->kind == KIND_RACE && !incident->advice.count)
-        incident_advise(arena, incident, "put a barrier (__syncthreads or __syncwarp) between the two accesses", NULL);
-    else if (incident->kind == KIND_SYNC_ERROR && !incident->advice.count)
-        incident_advise(arena, incident,
-                        "every thread of the block, or of the mask, must reach this barrier, and no other thread",
-                        NULL);
-    else if (incident->kind == KIND_UNINITIALIZED_READ && !incident->advice.count)
-        incident_advise(arena, incident,
-                        "device memory is not cleared when it is allocated; fill it before this kernel", NULL);
-    else if (incident->kind == KIND_INVALID_PC && !incident->advice.count)
-        incident_advise(arena, incident,
-                        "check that the function pointer, or the object with virtual functions, was made on the device",
-                        NULL);
     else if (incident->kind == KIND_HANG && incident->thread.known && incident->thread_groups.count)
         incident_advise(arena, incident,
                         "a dump shows one moment: check what the threads that still run are waiting for, and whether "
                         "anything can change it",
                         NULL);
+    else if (incident->kind < COUNT_OF(remedies) && remedies[incident->kind] && !incident->advice.count)
+        incident_advise(arena, incident, remedies[incident->kind], NULL);
 }
 
 static void advise_on_cause(struct arena *arena, struct incident *incident) {

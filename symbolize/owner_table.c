@@ -10,8 +10,7 @@ const struct framework frameworks[] = {
      .line_command = "cmake -DCMAKE_CXX_FLAGS=-lineinfo ."},
     {"Kokkos", .paths = "Kokkos_* KokkosExp_* desul/ tpls/mdspan/ include/mdspan/ experimental/__p*_bits/",
      .names = "Kokkos::* desul::*", .modules = "lib*kokkos*",
-     .bounds_advice =
-         "to stop at the first bad index, and not only at one that leaves mapped memory, configure Kokkos with",
+     .bounds_advice = "to stop at the first bad index, configure Kokkos with",
      .bounds_command = "-DKokkos_ENABLE_DEBUG_BOUNDS_CHECK=ON",
      .line_advice = "for source lines, rebuild with line tables (they do not slow the code)",
      .line_command = "cmake -DCMAKE_CXX_FLAGS=-lineinfo ."},

@@ -67,6 +67,28 @@ static bool starts_with_key(struct bytes text, const char *key) {
     return starts_with(bytes_slice(text, start, text.size - start), key, strlen(key));
 }
 
+static bool is_report(struct bytes text) {
+    return starts_with_key(text, "\"incidents\"") ||
+           ((starts_with_key(text, "\"schema\"") || starts_with_key(text, "\"run\"")) && holds(text, "\"schema\"") &&
+            holds(text, "\"run\""));
+}
+
+/* By its first line, or by most of them: one line may be bad, and a log may quote a few. */
+static bool is_labels(struct bytes text) {
+    size_t lines = 0, labels = 0;
+    for (size_t start = 0, length; start < text.size; start += length + 1) {
+        const uint8_t *end = memchr(text.data + start, '\n', text.size - start);
+        length = end ? (size_t)(end - text.data) - start : text.size - start;
+        const struct bytes line = bytes_slice(text, start, length);
+        const bool is_label = bytes_uint(line, 0, 1) == '{' && holds(line, "\"op\"") && holds(line, "\"base\"");
+        if (is_label && !start)
+            return true;
+        lines += length > 1;
+        labels += is_label;
+    }
+    return labels && 2 * labels >= lines;
+}
+
 static enum input_format sniff_text(struct bytes head) {
     const struct encoding encoding = encoding_of(head);
     if (encoding.name)
@@ -75,14 +97,10 @@ static enum input_format sniff_text(struct bytes head) {
     while (start < head.size && isspace(head.data[start]))
         start++;
     const struct bytes text = bytes_slice(head, start, head.size - start);
-    if (bytes_uint(text, 0, 1) == '{') {
-        if (starts_with_key(text, "\"incidents\"") ||
-            ((starts_with_key(text, "\"schema\"") || starts_with_key(text, "\"run\"")) && holds(text, "\"schema\"") &&
-             holds(text, "\"run\"")))
-            return FORMAT_REPORT;
-        if (holds(text, "\"op\"") && holds(text, "\"base\""))
-            return FORMAT_LABELS;
-    }
+    if (bytes_uint(text, 0, 1) == '{' && is_report(text))
+        return FORMAT_REPORT;
+    if (text.size && is_labels(text))
+        return FORMAT_LABELS;
     return is_text(head) ? FORMAT_LOG : FORMAT_UNKNOWN;
 }
 

@@ -94,6 +94,16 @@ static bool fits_access(struct spot spot, const struct access *access) {
            (!instruction.access.size || !access->size || instruction.access.size == access->size);
 }
 
+/* Where the offsets in a function count from. For one that nvcc puts inside its kernel, that is the kernel's start. */
+static uint64_t origin_of(const struct code_file *file, const struct code_function *function) {
+    const struct code_function *first = code_object_functions(file->code)->items, *origin = function;
+    const struct code_function *listed = code_function_at(file->code, function->address);
+    for (; file->vendor == VENDOR_NVIDIA && listed && listed > first && listed[-1].section == function->section;
+         listed--)
+        origin = listed - 1;
+    return origin->address;
+}
+
 static bool same_line(const struct frames *one, const struct frames *other) {
     return one->count == other->count && one->items[0].line == other->items[0].line &&
            text_equal(one->items[0].file, other->items[0].file);
@@ -109,9 +119,10 @@ static struct frames chain_by_name(struct findings *findings, enum vendor vendor
             continue;
         const struct code_functions named = functions_in(findings->evidence, file, function);
         VEC_EACH (candidate, &named) {
-            const struct spot spot = {file->code, candidate->address + offset};
+            const struct spot spot = {file->code, origin_of(file, candidate) + offset};
             struct frames chain = {0};
-            if (offset >= candidate->size || (vendor == VENDOR_NVIDIA && !fits_access(spot, access)) ||
+            if (spot.address - candidate->address >= candidate->size ||
+                (vendor == VENDOR_NVIDIA && !fits_access(spot, access)) ||
                 !code_object_frames(spot.code, spot.address, &chain) || !chain.items[0].line)
                 continue;
             if (agreed.count && !same_line(&agreed, &chain))

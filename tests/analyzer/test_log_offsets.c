@@ -64,31 +64,41 @@ TEST(other_amd_code_is_not_believed) {
                  "location.line=212; warnings~no line that fits", "another program");
 }
 
-static const char *compile(const char *name, const char *options) {
-    if (!have_program("nvcc"))
+static const char *compile(const char *program, const char *options, const char *name) {
+    if (!have_program("nvcc") || !have_program("nvdisasm"))
         skip();
     const char *path = scratch_path(name);
-    assert_int_equal(run_shell("nvcc -lineinfo %s -o %s %s", options, path, FIXTURE("programs/scatter.cu")).status, 0);
+    assert_int_equal(
+        run_shell("nvcc -lineinfo -arch=sm_90 %s -o %s tests/fixtures/programs/%s.cu", options, path, program).status,
+        0);
     return path;
 }
 
-/* The log's offset holds only for the compiler that built the program, so this asks the disassembly of ours. */
-static const char *log_for(const char *cubin) {
-    if (!have_program("nvdisasm"))
-        skip();
+/* A log's offsets hold only for the compiler that built the program, so these come from the disassembly of ours. */
+static const char *offset_of_first(const char *cubin, const char *mnemonic) {
     const struct outcome found =
-        run_shell("nvdisasm -c %s | sed -n 's|^ */\\*0*\\([0-9a-f]*\\)\\*/.* STG.*|\\1|p'", cubin);
+        run_shell("nvdisasm -c %s | sed -n 's|^ */\\*0*\\([0-9a-f]*\\)\\*/.* %s.*|\\1|p'", cubin, mnemonic);
     assert_true(*found.out);
-    return edited(NO_LINES, "+0x120", arena_printf(test_arena(), "+0x%.*s", (int)strcspn(found.out, "\n"), found.out));
+    return arena_printf(test_arena(), "+0x%.*s", (int)strcspn(found.out, "\n"), found.out);
 }
 
 TEST(a_rebuilt_cubin_gives_a_likely_line) {
-    const char *cubin = compile("scatter.cubin", "-arch=sm_90 -cubin"), *log = log_for(cubin);
+    const char *cubin = compile("scatter", "-cubin", "scatter.cubin");
+    const char *log = edited(NO_LINES, "+0x120", offset_of_first(cubin, "STG"));
     const char *wanted = "location.line=5; evidence.location.certainty=likely; warnings=[]";
     check_report(EXPLAIN_JSON(log, "--code", cubin), wanted, "cubin");
-    check_report(EXPLAIN_JSON(log, compile("scatter.o", "-arch=sm_90 -c -Xfatbin -compress-all")), wanted, "object");
+    check_report(EXPLAIN_JSON(log, compile("scatter", "-c -Xfatbin -compress-all", "scatter.o")), wanted, "object");
     check_report(EXPLAIN_JSON(edited(NO_LINES, "+0x120", "+0x0"), cubin), "location.line=-; warnings~no line that fits",
                  "no store there");
+}
+
+TEST(offsets_in_a_clone_count_from_its_kernel) {
+    const char *cubin = compile("recursion", "-cubin", "recursion.cubin");
+    const char *log = arena_printf(
+        test_arena(),
+        "========= Stack overflow\n=========     at [clone measure(int *, const int *)] depth(const int *, int)%s\n",
+        offset_of_first(cubin, "STL"));
+    check_report(EXPLAIN_JSON(scratch_text("clone.log", log), cubin), "location.line=3", "clone");
 }
 
 TEST(host_frames_get_lines_from_the_executable) {
@@ -111,6 +121,7 @@ int main(void) {
         cmocka_unit_test(other_amd_code_is_not_believed),
 
         cmocka_unit_test(a_rebuilt_cubin_gives_a_likely_line),
+        cmocka_unit_test(offsets_in_a_clone_count_from_its_kernel),
         cmocka_unit_test(host_frames_get_lines_from_the_executable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,11 +8,11 @@
 enum { STRAY_ONE_IN = 32, TEXT_LINE_LENGTH = 20 };
 
 static bool starts_with(struct bytes head, const char *magic, size_t size) {
-    return bytes_has(head, 0, size) && memcmp(head.data, magic, size) == 0;
+    return head.data && size <= head.size && memcmp(head.data, magic, size) == 0;
 }
 
 static bool holds(struct bytes head, const char *text) {
-    return memmem(head.data, head.size, text, strlen(text)) != NULL;
+    return head.data && memmem(head.data, head.size, text, strlen(text)) != NULL;
 }
 
 static enum input_format sniff_elf(struct bytes head) {

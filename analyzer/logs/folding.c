@@ -129,7 +129,7 @@ struct finding_list findings_fold(struct arena *arena, const struct finding_list
         strbuf_truncate(&key, 0);
         describe_site(&key, &fault->report);
         size_t *position = map_insert(arena, &sites, key.data, key.length);
-        if (!*position) {
+        if (!*position || !firsts.items) {
             VEC_PUSH(arena, &firsts, fault);
             *position = firsts.count;
             fault->report.incident.origin = fault->report.process.origin;

@@ -91,11 +91,9 @@ static const char *strip_label(const char *text, struct wrapping *wrapping) {
 
 static const char *strip_bracket(const char *text, struct wrapping *wrapping) {
     uint64_t number;
-    struct span host;
     const char *end;
-    if ((end = scan(text, "[rank%d]:", &number)) || (end = scan(text, "[%*d,%d]<%*w>:", &number))) {
-        wrapping->rank = as_id(number);
-    } else if ((end = scan(text, "[%w@%*d,%d]<%*w>:", &host, &number))) {
+    if ((end = scan(text, "[rank%d]:", &number)) || (end = scan(text, "[%*d,%d]<%*w>:", &number)) ||
+        (end = scan(text, "[%*w@%*d,%d]<%*w>:", &number))) {
         wrapping->rank = as_id(number);
     } else if ((end = scan(text, "[default%d]:", &number))) {
         return end; /* torchrun's --tee counts within one node, so it is no rank */

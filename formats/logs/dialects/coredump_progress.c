@@ -4,6 +4,8 @@
 
 enum { MAX_KERNEL_SIZE = 256 * 1024 };
 
+static const char exception_words[] = "Detected an exception of type ";
+
 struct state {
     uint64_t last_pc;
     unsigned frames;
@@ -33,29 +35,33 @@ static void begin(struct log_parser *parser, const struct log_line *line, const 
     *(struct state *)parser->state = (struct state){0};
 }
 
-static bool read(struct log_parser *parser, const struct log_line *line) {
-    const char *text = scan_find(line->text, "coredump: "), *rest;
-    uint64_t number;
+/* Of several exceptions in one dump, the first speaks for all. */
+static bool read_detail(struct log_parser *parser, const char *text) {
     struct state *state = parser->state;
-    if ((rest = scan(text, "Detected an exception of type ")) && !parser->report) {
-        begin(parser, line, rest);
-    } else if (!parser->report) {
-        return false;
-    } else if (rest) {
+    const char *rest;
+    uint64_t number;
+    if (scan(text, exception_words)) {
         state->has_stack = state->frames;
-    } else if (scan(text, "Starting GPU coredump")) {
-        log_end(parser);
     } else if (scan(text, "- Device: %d", &number)) {
         parser->report->process.origin.device = as_id(number);
     } else if ((rest = scan(text, "#%*d %x ", &number))) {
         read_frame(parser, number, rest);
-    } else if ((rest = scan(text, "Writing ELF file to "))) {
-        parser->report->dump_path = log_keep(parser, span_from(rest));
+    } else if ((rest = scan(text, "Writing ELF file to ")) || scan(text, "Starting GPU coredump")) {
+        parser->report->dump_path = rest ? log_keep(parser, span_from(rest)) : NULL;
         log_end(parser);
     } else {
         return false;
     }
     return true;
+}
+
+static bool read(struct log_parser *parser, const struct log_line *line) {
+    const char *text = scan_find(line->text, "coredump: "), *exception = scan(text, exception_words);
+    if (parser->report)
+        return read_detail(parser, text);
+    if (exception)
+        begin(parser, line, exception);
+    return exception;
 }
 
 static const char *const needles[] = {"coredump: ", NULL};

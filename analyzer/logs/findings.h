@@ -6,7 +6,7 @@
 #include "formats/logs/log.h"
 
 enum {
-    FINDINGS_MAX = 16 * 1024,
+    FINDINGS_MAX = 12 * 1024,
     FINDINGS_MAX_SITES = 2048,
     FINDINGS_MAX_BYTES = 8 * 1024 * 1024, /* of names, messages and stacks */
 };

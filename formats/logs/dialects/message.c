@@ -61,7 +61,12 @@ static void begin(struct log_parser *parser, const struct log_line *line, const 
         origin->pid = hip_log_pid(line->text);
     add_host_frames(parser, line);
     *(const struct cuda_error **)parser->state = error;
-    log_follow(parser, line->wrapping->is_pytest_error ? LINES_OF_PYTEST : LINES_OF_DETAIL);
+    if (line->wrapping->is_pytest_error)
+        log_follow(parser, LINES_OF_PYTEST);
+    else if (strstr(line->text, "CUDA error: ")) /* PyTorch and ggml go on */
+        log_follow(parser, LINES_OF_DETAIL);
+    else
+        log_end(parser);
 }
 
 static bool read_detail(struct log_parser *parser, const struct log_line *line) {

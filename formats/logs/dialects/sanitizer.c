@@ -246,7 +246,12 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
     if (!text.length) {
         state->is_whole = state->is_closed = true;
         state->header[0] = '\0';
-        log_follow(parser, parser->report ? 1 : 0);
+        /* Only a record of an allocation goes on after a bare prefix, with its host stacks. */
+        if (parser->report && parser->report->incident.allocation.match == MATCH_NAMED &&
+            parser->report->incident.kind != KIND_LEAK)
+            log_follow(parser, 1);
+        else
+            log_end(parser);
         return true;
     }
     state->frames_before_unfinished = parser->report ? parser->report->incident.frames.count : 0;

@@ -12,7 +12,7 @@ enum {
     LOG_MAX_FRAMES = 256,         /* of each stack of a report */
     LOG_MAX_TEXT = 64 * 1024,     /* bytes of one name or message */
     LOG_MAX_REPORT = 1024 * 1024, /* bytes of text in one report */
-    LOG_MAX_STREAMS = 16 * 1024,  /* ranks and processes whose lines are kept apart */
+    LOG_MAX_STREAMS = 10 * 1024,  /* ranks and processes whose lines are kept apart */
 };
 
 /* The sort of message that a report comes from, the most telling first. One fault is told at most once in each form,

@@ -34,7 +34,7 @@ static void add_incidents(struct arena *arena, struct testimony *testimony, stru
         const char *key = site_key(arena, incident);
         size_t *position = map_insert(arena, sites, key, strlen(key));
         if (*position) {
-            struct incident *first = &testimony->incidents.items[*position - 1];
+            struct incident *first = VEC_AT(&testimony->incidents, *position - 1);
             if (first->origin.device.value != incident->origin.device.value)
                 incident_note(arena, first, "device %" PRId64 " shows the same", incident->origin.device.value);
             continue;

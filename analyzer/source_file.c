@@ -72,7 +72,7 @@ static struct source_file *load_mapped(struct arena *arena, const char *map, con
 
 /* The longest tail of `path` that exists under `directory`. */
 static struct source_file *load_tail(struct arena *arena, const char *directory, const char *path) {
-    for (const char *tail = path + (*path == '/'); tail; tail = strchr(tail, '/'), tail += tail != NULL) {
+    for (const char *tail = path + (*path == '/'); tail; tail = path_after_first(tail)) {
         struct source_file *file = load(arena, arena_printf(arena, "%s/%s", directory, tail));
         if (file)
             return file;

@@ -53,9 +53,11 @@ size_t *map_insert(struct arena *arena, struct map *map, const void *key, size_t
     const uint64_t hash = hash_key(key, key_size);
     struct map_slot *slot = probe(map, hash, key, key_size);
     if (!slot->entry) {
-        *slot = (struct map_slot){hash, arena_alloc(arena, 1, sizeof *slot->entry + key_size)};
-        slot->entry->key_size = key_size;
-        memcpy(slot->entry->key, key, key_size);
+        struct map_entry *entry = arena_alloc(arena, 1, sizeof *entry + key_size);
+        entry->key_size = key_size;
+        memcpy(entry->key, key, key_size);
+        slot->hash = hash;
+        slot->entry = entry;
         map->count++;
     }
     return &slot->entry->value;

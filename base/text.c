@@ -94,6 +94,11 @@ const char *path_base_name(const char *path) {
     return base;
 }
 
+const char *path_after_first(const char *path) {
+    const char *slash = strchr(path, '/');
+    return slash ? slash + 1 : NULL;
+}
+
 char *path_normalize(struct arena *arena, const char *path) {
     char *result = arena_alloc(arena, strlen(path) + 2, 1);
     const size_t root = *path == '/' || *path == '\\';

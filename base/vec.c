@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+void *vec_at(void *items, size_t count, size_t item_size, size_t index) {
+    if (!items || index >= count)
+        abort();
+    return (char *)items + index * item_size;
+}
+
 static uint64_t key_of(const void *item, size_t key_offset) {
     uint64_t key;
     memcpy(&key, (const char *)item + key_offset, sizeof key);

@@ -27,6 +27,10 @@
     for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* A pointer to the item at `index`, for an index that was kept elsewhere. A wrong one is a bug, and aborts. */
+#define VEC_AT(vec, index) ((__typeof__((vec)->items))vec_at((vec)->items, (vec)->count, sizeof *(vec)->items, (index)))
+NEVER_NULL void *vec_at(void *items, size_t count, size_t item_size, size_t index);
+
 #define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
 
 /* For an array whose items have a uint64_t `member`, such as an address: sorts by it; and, once it is sorted, counts

@@ -26,7 +26,7 @@ static bool is_top_level(uint32_t type) {
 
 static Elf64_Shdr header_at(const struct dump_index *index, uint32_t number) {
     Elf64_Shdr header = {0};
-    if (number < index->count)
+    if (number < index->count && index->headers.data)
         memcpy(&header, index->headers.data + number * index->header_size, sizeof header);
     return header;
 }

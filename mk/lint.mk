@@ -2,6 +2,9 @@
 # Other files of mk/ add include paths that only some sources need to LINT_FLAGS.
 FILES ?= $(sort $(shell find $(wildcard $(LAYERS) tests bench include tools) -name '*.[ch]' -not -path 'tests/fixtures/*'))
 
+# With its default budget the static analyzer takes several seconds a file.
+ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=40000
+
 .PHONY: lint format
 
 lint: $(addprefix $(BUILD)/lint/,$(filter %.c,$(FILES)))
@@ -10,7 +13,7 @@ lint: $(addprefix $(BUILD)/lint/,$(filter %.c,$(FILES)))
 
 $(BUILD)/lint/%.c: $(BUILD)/commands.inc force
 	@$(if $(filter tests/%,$*),,$(CC) $(PROJECT_FLAGS) $(LINT_FLAGS) $(STRICT_WARNINGS) -Werror -O2 -S -o /dev/null $*.c)
-	@output=$$(clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(LINT_FLAGS) 2>&1) || { echo "$$output"; exit 1; }
+	@output=$$(clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(LINT_FLAGS) $(ANALYZER_BUDGET) 2>&1) || { echo "$$output"; exit 1; }
 
 format:
 	clang-format -i $(FILES)

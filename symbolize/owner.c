@@ -14,7 +14,7 @@ static const char owner_by_rule[] = "framework";
 
 /* Whether `pattern` matches `path` from the start of any component to the end of any component. */
 static bool path_matches(const char *pattern, const char *path) {
-    for (const char *tail = path; tail; tail = strchr(tail, '/'), tail += tail != NULL)
+    for (const char *tail = path; tail; tail = path_after_first(tail))
         if ((*tail == *pattern || strchr("*?[\\", *pattern)) &&
             fnmatch(pattern, tail, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
             return true;

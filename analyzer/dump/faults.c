@@ -49,7 +49,7 @@ static struct site_faults group_stops(struct stack_source *source, const struct 
             *position = sites.count;
         }
         if (*position)
-            add_stop(arena, &sites.items[*position - 1], stop);
+            add_stop(arena, VEC_AT(&sites, *position - 1), stop);
         left_out |= !*position;
     }
     if (left_out)

@@ -42,7 +42,7 @@ static struct group *group_for(struct arena *arena, struct kernel *kernel, const
     const void *const identity[] = {stack, waits_at};
     size_t *position = map_insert(arena, &kernel->by_stack, identity, sizeof identity);
     if (*position)
-        return &kernel->groups.items[*position - 1];
+        return VEC_AT(&kernel->groups, *position - 1);
     const char *key = arena_printf(arena, "%s %s", waits_at ? waits_at : "", stack_site_key(arena, stack));
     size_t *shared = map_insert(arena, &kernel->by_site, key, strlen(key));
     if (!*shared) {
@@ -53,7 +53,7 @@ static struct group *group_for(struct arena *arena, struct kernel *kernel, const
         *shared = kernel->groups.count;
     }
     *position = *shared;
-    return &kernel->groups.items[*position - 1];
+    return VEC_AT(&kernel->groups, *position - 1);
 }
 
 static void count_lanes(struct stack_source *source, struct kernel *kernel, const struct dump_warp *warp) {
@@ -132,7 +132,7 @@ struct incidents hang_describe(struct stack_source *source, const struct dump_de
             VEC_PUSH(arena, &kernels, (struct kernel){warp.grid});
             *position = kernels.count;
         }
-        count_lanes(source, &kernels.items[*position - 1], &warp);
+        count_lanes(source, VEC_AT(&kernels, *position - 1), &warp);
     }
     const bool sure = device->sms.count && device->sms.items[0].can_hold_exception;
     struct incidents incidents = {0};

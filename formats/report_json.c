@@ -147,6 +147,7 @@ static struct site read_site(struct reader *reader, const json_t *object) {
                          .function = get_text(reader, object, "function"),
                          .source = get_text(reader, object, "source"),
                          .source_before = get_text(reader, object, "source_before"),
+                         .source_path = get_text(reader, object, "source_path"),
                          .source_changed = get_flag(reader, object, "source_changed")};
 }
 

@@ -104,24 +104,24 @@ struct suspect {
 };
 
 struct strings bug_wording_suspects(struct arena *arena, const struct answer *answer) {
-    struct VEC(struct suspect) suspects = {0};
+    struct suspect *suspects = arena_alloc(arena, answer->groups.count + 1, sizeof *suspects);
     struct map numbers = {0};
     VEC_EACH (group, &answer->groups) {
         if (!group->follows_gpu)
             continue;
         size_t *number = map_insert(arena, &numbers, group->follows_gpu, strlen(group->follows_gpu));
         if (!*number) {
-            VEC_PUSH(arena, &suspects, (struct suspect){group->follows_gpu, "", 0});
-            *number = suspects.count;
+            *number = numbers.count;
+            suspects[*number - 1] = (struct suspect){group->follows_gpu, "", 0};
         }
-        struct suspect *suspect = &suspects.items[*number - 1];
+        struct suspect *suspect = &suspects[*number - 1];
         if (suspect->count++ <= MAX_LISTED_BUGS)
             suspect->bugs =
                 arena_printf(arena, "%s%s%s", suspect->bugs, suspect->count > 1 ? ", " : "",
                              suspect->count > MAX_LISTED_BUGS ? "..." : bug_wording_signature(arena, &group->bug));
     }
     struct strings sentences = {0};
-    VEC_EACH (suspect, &suspects)
+    for (const struct suspect *suspect = suspects; suspect->gpu; suspect++)
         VEC_PUSH(arena, &sentences,
                  arena_printf(arena,
                               "%s follow%s one GPU (%s) and not one line, so the card may be at fault; run the same "

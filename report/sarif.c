@@ -52,8 +52,10 @@ static const char *level_of(enum kind kind) {
     return kind == KIND_LEAK ? "warning" : "error";
 }
 
-static const char *uri_of(const struct sarif *sarif, const char *file) {
-    const char *path = path_normalize(sarif->arena, file);
+/* The compiler's path is that of the build, and the sanitizer gives a bare name; the checkout's is better. */
+static const char *uri_of(const struct sarif *sarif, const struct site *site) {
+    const bool is_in_checkout = sarif->folder && text_starts_with(site->source_path, sarif->folder);
+    const char *path = path_normalize(sarif->arena, is_in_checkout ? site->source_path : site->file);
     if (sarif->folder && text_starts_with(path, sarif->folder))
         path += strlen(sarif->folder);
     struct strbuf uri = {0};
@@ -93,7 +95,7 @@ static void put_location(struct sarif *sarif, const char *key, const struct site
     if (site->file) {
         json_open_object(json, "physicalLocation");
         json_open_object(json, "artifactLocation");
-        json_put_string(json, "uri", uri_of(sarif, site->file));
+        json_put_string(json, "uri", uri_of(sarif, site));
         json_close_object(json);
         json_open_object(json, "region");
         json_put_int(json, "startLine", site->line ? site->line : 1);
@@ -137,14 +139,15 @@ static struct site anchor_of(const struct sarif_result *result, const char **rem
     return (struct site){.file = result->input ? result->input : "unknown"};
 }
 
-static void put_stack(struct sarif *sarif, const char *title, const struct frames *frames) {
+static void put_stack(struct sarif *sarif, const char *title, const struct frames *frames, const struct site *anchor) {
     if (!frames->count)
         return;
     json_open_object(&sarif->json, NULL);
     put_message(sarif, "message", title);
     json_open_array(&sarif->json, "frames");
     for (size_t i = 0; i < frames->count && i < MAX_FRAMES; i++) {
-        const struct site site = site_of_frame(&frames->items[i]);
+        struct site site = site_of_frame(&frames->items[i]);
+        site.source_path = text_equal(site.file, anchor->file) ? anchor->source_path : NULL;
         json_open_object(&sarif->json, NULL);
         put_location(sarif, "location", &site, NULL);
         json_put_string(&sarif->json, "module", frames->items[i].module);
@@ -192,8 +195,8 @@ static void put_result(struct sarif *sarif, const struct sarif_result *result) {
     put_location(sarif, NULL, &anchor, remark);
     json_close_array(json);
     json_open_array(json, "stacks");
-    put_stack(sarif, "device stack", &incident->frames);
-    put_stack(sarif, "host stack", &incident->host_frames);
+    put_stack(sarif, "device stack", &incident->frames, &anchor);
+    put_stack(sarif, "host stack", &incident->host_frames, &anchor);
     json_close_array(json);
     json_open_object(json, "partialFingerprints");
     json_put_string(json, "gpucrashSignature/v1", incident->signature);

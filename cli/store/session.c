@@ -177,10 +177,10 @@ static void index_new_part(struct session *session, struct arena *arena, const s
             runs_remove(session->database, earlier->run_hash);
 }
 
-void session_put_run(struct session *session, struct arena *arena, const struct run *given) {
+void session_put_run(struct session *session, struct arena *arena, const struct run *explained) {
     struct database *database = session->database;
     session_lock(session);
-    struct run run = *given;
+    struct run run = *explained;
     struct part part = {.hash = part_hash(arena, &run),
                         .run_hash = run.id,
                         .lineage = growth_lineage(arena, &run),

@@ -28,7 +28,7 @@ void session_lock(struct session *session);
 void session_unlock(struct session *session);
 
 /* Stores an explained run. `arena` is for scratch work. */
-void session_put_run(struct session *session, struct arena *arena, const struct run *run);
+void session_put_run(struct session *session, struct arena *arena, const struct run *explained);
 /* Stores the parts of one run from another database. */
 void session_put_parts(struct session *session, struct arena *arena, const struct parts *parts);
 

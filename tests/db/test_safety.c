@@ -105,6 +105,13 @@ static const char *content_after_recovery(const char *database) {
     return read_file(database).size ? database_content(database) : "";
 }
 
+/* Forking is slow under AddressSanitizer, so only the plain build tries every point. */
+#ifdef UNDER_ADDRESS_SANITIZER
+enum { STRIDE = 9 };
+#else
+enum { STRIDE = 1 };
+#endif
+
 /* Tries the mishap at every point of a command that starts from the database `start`. */
 static void try_every_point(enum mishap which, struct bytes start, const char *const arguments[]) {
     const char *name = path_base_name(fresh_database()), *database = scratch_file(name, start.data, start.size);
@@ -113,7 +120,7 @@ static void try_every_point(enum mishap which, struct bytes start, const char *c
     const char *after = database_content(database);
     assert_string_not_equal(before, after);
     int calls = 1;
-    for (; scratch_file(name, start.data, start.size), meets_mishap(which, calls, arguments); calls++) {
+    for (; scratch_file(name, start.data, start.size), meets_mishap(which, calls, arguments); calls += STRIDE) {
         const char *content = content_after_recovery(database);
         assert_true(text_equal(content, before) || text_equal(content, after));
         if (calls % 8)
@@ -208,14 +215,43 @@ TEST(a_corrupt_database_is_left_untouched) {
     }
 }
 
+TEST(wild_values_in_any_column_crash_nothing) {
+    static const char *const values[] = {"9223372036854775807", "-9223372036854775808", "x'ff00'"};
+    const struct bytes good = read_file(FIXTURE("database/format-1.db"));
+    const char *database = scratch_file("wild.db", good.data, good.size);
+    char *columns = arena_strdup(
+        test_arena(),
+        sql_rows(database, "SELECT t.name || ' SET ' || c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+                           " WHERE t.type = 'table' AND c.name != 'id'"));
+    int refusals = 0;
+    for (const char *column; (column = strsep(&columns, ";"));) {
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            scratch_file("wild.db", good.data, good.size);
+            sql_rows(database, arena_printf(test_arena(), "PRAGMA synchronous = OFF; UPDATE OR IGNORE %s = %s", column,
+                                            values[i]));
+            const struct outcome outcomes[] = {GPUCRASH("query", "--db", database, "--format=markdown"),
+                                               GPUCRASH("query", "--db", database, "--group-by=day"),
+                                               GPUCRASH("show", "--db", database, "v1:a"),
+                                               GPUCRASH("report", "--db", database),
+                                               GPUCRASH("lookup", "--db", database, "--run=job-1", "0x7f0000001010")};
+            for (size_t j = 0; j < COUNT_OF(outcomes); j++) {
+                assert_true(outcomes[j].status == 0 ||
+                            (outcomes[j].status == 2 && text_contains(outcomes[j].err, database)));
+                refusals += outcomes[j].status != 0;
+            }
+        }
+    }
+    assert_true(refusals > 0);
+}
+
 TEST(a_database_of_format_1_is_still_read_merged_and_written) {
     const struct bytes fixture = read_file(FIXTURE("database/format-1.db"));
     const char *database = scratch_file(path_base_name(fresh_database()), fixture.data, fixture.size);
     const char *question = "SELECT * FROM runs ORDER BY 1; SELECT * FROM bugs ORDER BY 1; SELECT * FROM allocations";
     const char *content = sql_rows(database, question);
     json_t *answer = QUERY("--until=2026-03-19");
-    assert_string_equal(of_groups(answer, "status"), "new,ignored");
-    assert_string_equal(of_groups(answer, "runs"), "2,1");
+    assert_string_equal(of_groups(answer, "status"), "new,ignored,ignored");
+    assert_string_equal(of_groups(answer, "runs"), "2,1,1");
     assert_contains(GPUCRASH("show", json_text_at(answer, "groups.0.signature"), "--run=job-1").out, "\"density\"");
     assert_contains(GPUCRASH("lookup", "0x7f0000001010", "--run=job-1").out, "\"density\"");
     assert_json(STORE("--time=2026-03-18T02:00:00Z", "--tag=commit=b", FIXTURE("database/scatter.log")),
@@ -235,6 +271,7 @@ int main(void) {
         cmocka_unit_test(a_newer_database_is_left_untouched),
         cmocka_unit_test(a_read_only_database_can_only_be_read),
         cmocka_unit_test(a_corrupt_database_is_left_untouched),
+        cmocka_unit_test(wild_values_in_any_column_crash_nothing),
         cmocka_unit_test(a_database_of_format_1_is_still_read_merged_and_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

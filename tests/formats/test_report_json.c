@@ -65,6 +65,43 @@ TEST(later_fields_and_words_are_passed_over_but_a_later_schema_is_refused) {
                     "has schema 2, newer");
 }
 
+static void drop_fields(json_t *value, uint64_t *seed, unsigned percent) {
+    for (size_t i = 0; i < json_array_size(value); i++)
+        drop_fields(json_array_get(value, i), seed, percent);
+    for (void *entry = json_object_iter(value), *next; entry; entry = next) {
+        next = json_object_iter_next(value, entry);
+        if (next_random(seed) % 100 < percent)
+            json_object_del(value, json_object_iter_key(entry));
+        else
+            drop_fields(json_object_iter_value(entry), seed, percent);
+    }
+}
+
+TEST(an_incident_with_any_fields_missing_is_stored_joined_and_printed) {
+    enum { REPORTS = 300 };
+    const char *database = fresh_database();
+    uint64_t seed = 1;
+    for (unsigned i = 0; i < REPORTS; i++) {
+        json_t *report = parse_json((const char *)read_file(FIXTURE("reports/every-field.json")).data);
+        json_t *incident = json_at(report, "incidents.0");
+        drop_fields(incident, &seed, i % 100);
+        json_object_set_new(incident, "signature", json_sprintf("v1:%u", i));
+        json_object_set_new(report, "run", json_object());
+        json_object_set_new(json_at(report, "run"), "name", json_sprintf("%u", i));
+        scratch_text(arena_printf(test_arena(), "sparse/%u.json", i), json_text_at(report, ""));
+    }
+    STORE(scratch_path("sparse"));
+    assert_int_equal(json_array_size(json_at(json_of_success(GPUCRASH("query", "--format=sarif")), "runs.0.results")),
+                     REPORTS);
+    assert_status(GPUCRASH("report"), 0);
+    for (unsigned i = 0; i < REPORTS; i += 7) {
+        assert_status(GPUCRASH("show", "-v", "--frames=all", arena_printf(test_arena(), "v1:%u", i)), 0);
+        assert_status(GPUCRASH("show", "--format=markdown", arena_printf(test_arena(), "v1:%u", i)), 0);
+    }
+    STORE("--run=joined", scratch_path("sparse"));
+    assert_string_equal(sql_rows(database, "SELECT count(*) FROM runs"), "301");
+}
+
 TEST(deep_nesting_is_refused) {
     char *brackets = memset(arena_alloc(test_arena(), 100001, 1), '[', 100000);
     fresh_database();
@@ -78,6 +115,7 @@ int main(void) {
         cmocka_unit_test(the_reports_of_real_inputs_survive),
         cmocka_unit_test(a_field_of_the_wrong_type_is_named),
         cmocka_unit_test(later_fields_and_words_are_passed_over_but_a_later_schema_is_refused),
+        cmocka_unit_test(an_incident_with_any_fields_missing_is_stored_joined_and_printed),
         cmocka_unit_test(deep_nesting_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -28,6 +28,15 @@ TEST(sarif_has_what_code_scanning_needs) {
     assert_json(result, "occurrenceCount", "3");
 }
 
+TEST(sarif_names_a_file_as_the_checkout_does) {
+    json_t *result = json_at(
+        json_of_success(GPUCRASH("explain", "--format=sarif", "--source-dir=tests/fixtures/programs", FIXTURE("database/scatter.log"))),
+        "runs.0.results.0");
+    assert_json(result, "locations.0.physicalLocation.artifactLocation.uri", FIXTURE("programs/scatter.cu"));
+    assert_json(result, "stacks.0.frames.0.location.physicalLocation.artifactLocation.uri",
+                FIXTURE("programs/scatter.cu"));
+}
+
 TEST(sarif_says_when_its_line_is_not_the_faults) {
     json_t *result =
         json_at(sarif_of(report_file(NOON, "{'kind':'assert','noticed_at':{'file':'/w/train.py','line':4}}")),
@@ -79,6 +88,7 @@ TEST(markdown_fits_a_job_summary) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sarif_has_what_code_scanning_needs),
+        cmocka_unit_test(sarif_names_a_file_as_the_checkout_does),
         cmocka_unit_test(sarif_says_when_its_line_is_not_the_faults),
         cmocka_unit_test(sarif_leaves_out_an_ignored_bug_and_may_be_empty),
         cmocka_unit_test(markdown_leads_with_what_is_new),

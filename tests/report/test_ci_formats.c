@@ -29,9 +29,10 @@ TEST(sarif_has_what_code_scanning_needs) {
 }
 
 TEST(sarif_names_a_file_as_the_checkout_does) {
-    json_t *result = json_at(
-        json_of_success(GPUCRASH("explain", "--format=sarif", "--source-dir=tests/fixtures/programs", FIXTURE("database/scatter.log"))),
-        "runs.0.results.0");
+    json_t *result =
+        json_at(json_of_success(GPUCRASH("explain", "--format=sarif", "--source-dir=tests/fixtures/programs",
+                                         FIXTURE("database/scatter.log"))),
+                "runs.0.results.0");
     assert_json(result, "locations.0.physicalLocation.artifactLocation.uri", FIXTURE("programs/scatter.cu"));
     assert_json(result, "stacks.0.frames.0.location.physicalLocation.artifactLocation.uri",
                 FIXTURE("programs/scatter.cu"));

@@ -66,7 +66,9 @@ const struct framework frameworks[] = {
      .names = "atomicAdd* atomicSub* atomicExch* atomicMin* atomicMax* atomicInc* atomicDec* atomicCAS* atomicAnd* "
               "atomicOr atomicOr_* atomicXor* __[iufd]Atomic* __[iu]llAtomic* __assertfail __assert_fail __nv_* "
               "__internal_* __cuda* __ldg __syncthreads* __syncwarp __shfl* __trap __device_stub_* "
-              "__wrapper__device_stub_* cooperative_groups::* nvcuda::*",
+              "__wrapper__device_stub_* cooperative_groups::* nvcuda::* "
+              "memcpyDtoD[23]D* memcpy[AD][23]Dto* memcpy128* memcpy*_post* memset8 memset32 *Aligned_[AD]to[AD]*surf "
+              "membar_war*",
      .modules = "libcuda.so* libcudart* libcublas* libcudnn* libcufft* libcusparse* libcusolver* libcurand* libnccl* "
                 "libcupti* libnv* libsanitizer-* nvcuda*.dll cudart*.dll",
      .host_names = "cuda[A-Z]* cu[A-Z]* cudart::* __cudart* libcudart_static_*"},

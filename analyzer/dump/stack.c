@@ -27,6 +27,11 @@ static struct frames frames_at(const struct builder *builder, struct code_point 
     struct evidence *evidence = builder->source->evidence;
     struct frames frames = {0};
     code_object_frames(point.code, point.address, &frames);
+    /* A kernel calls nothing outside its own module but the driver's printf, malloc and the like. */
+    const struct code_object *own =
+        builder->grid ? images_locate(builder->source->images, builder->grid, builder->grid->entry_pc).code : NULL;
+    VEC_EACH (frame, &frames)
+        frame->owner = own && point.code != own && !frame->file ? "CUDA" : NULL;
     owners_assign(evidence->arena, &evidence->options->owners, &frames);
     return frames;
 }

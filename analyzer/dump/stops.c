@@ -101,9 +101,22 @@ static void read_exception(const struct finder *finder, struct stop *stop) {
         check_stack(finder, stop);
 }
 
+/* A tool may have stopped the warp just where a branch around a trap lands. */
+static bool jumped_over(const struct finder *finder, const struct stop *stop, uint64_t trap) {
+    struct sass_instruction branch;
+    if (!images_decode(finder->images, images_locate(finder->images, stop->warp.grid, trap - SASS_INSTRUCTION_SIZE),
+                       &branch) ||
+        branch.class != SASS_BRANCH || branch.other_condition || branch.target.value != stop->lane.pc ||
+        branch.guard.source != SASS_REGISTER || branch.guard.value < SASS_P || branch.guard.value >= SASS_UP)
+        return false;
+    const struct bytes predicate = bytes_slice(dump_child_bytes(finder->dump, stop->lane.at, DUMP_PREDICATES),
+                                               (branch.guard.value - SASS_P) * sizeof(uint32_t), sizeof(uint32_t));
+    return predicate.data && (bytes_u32(predicate, 0) != 0) != branch.guard.negated;
+}
+
 static void read_break(const struct finder *finder, struct stop *stop) {
     const uint64_t before = stop->lane.pc - SASS_INSTRUCTION_SIZE;
-    if (images_have_at(finder->images, stop->warp.grid, before, SASS_TRAP)) {
+    if (images_have_at(finder->images, stop->warp.grid, before, SASS_TRAP) && !jumped_over(finder, stop, before)) {
         stop->kind = KIND_TRAP;
         stop->pc = known_u64(before);
         stop->how = "the warp stands just after a trap instruction";

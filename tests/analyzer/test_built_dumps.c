@@ -179,6 +179,18 @@ TEST(a_backtrace_is_taken_only_as_far_as_its_calls_fit) {
     }
 }
 
+TEST(a_warp_that_branched_around_a_trap_did_not_trap) {
+    const struct fixture_code code = dump_fixture_code("trap");
+    const uint64_t trap = next_of_class(code, code.entry_pc, SASS_TRAP);
+    static const uint64_t branch_if_p0[] = {0x0000000000040947, 0x000fea0003800000};
+    memcpy((uint8_t *)code_object_read(code.code, trap - 16, 16).data, branch_if_p0, sizeof branch_if_p0);
+    for (uint32_t taken = 0; taken < 2; taken++) {
+        const struct built_lane lane = {trap + 16, .predicates = {(const uint8_t *)&taken, sizeof taken}};
+        const struct built_warp warp = {.valid_lanes = 1, .active_lanes = 1, .broken = true, .lanes = &lane};
+        assert_json(explain_warps(code, 0, &warp, 1), "incidents.0.kind", taken ? "unknown" : "trap");
+    }
+}
+
 /* Sends the first section of that type past the end of the file. */
 static const char *with_section_lost(struct bytes dump, enum dump_section_type type) {
     uint8_t *copy = memcpy(arena_alloc(test_arena(), dump.size, 1), dump.data, dump.size);
@@ -248,6 +260,7 @@ int main(void) {
         cmocka_unit_test(a_wild_jump_is_put_down_to_the_last_call),
         cmocka_unit_test(an_assert_with_a_spoilt_return_address_has_no_line),
         cmocka_unit_test(a_backtrace_is_taken_only_as_far_as_its_calls_fit),
+        cmocka_unit_test(a_warp_that_branched_around_a_trap_did_not_trap),
         cmocka_unit_test(a_damaged_dump_is_explained_as_far_as_it_goes),
         cmocka_unit_test(a_damaged_dump_is_never_called_a_hang),
         cmocka_unit_test(a_dump_cut_anywhere_is_explained_or_refused_by_name),

@@ -162,6 +162,9 @@ TEST(tools) {
         {"OFFLOAD ERROR: Kernel 'omp target in main @ 30 (__omp_offloading_1_2_main_l30)'\nOFFLOAD ERROR: execution "
          "interrupted by hardware trap instruction\n",
          "kind=trap; kernel~omp target in main @ 30"},
+        {"OFFLOAD ERROR: execution interrupted by hardware trap instruction\nError in cuStreamSynchronize: unspecified "
+         "launch failure\n",
+         "kind=trap; vendor=nvidia"},
         {"Display only launched kernel:\nKernel 'omp target in main @ 30 (__omp_offloading_1_2_main_l30)'\nOFFLOAD "
          "ERROR: Memory access fault by GPU 1 (agent 0x5) at virtual address 0x7f0000001000. Reasons: Unknown\nDevice "
          "pointer 0x7f0000001000 does not point into any (current or prior) host-issued allocation.\nClosest "

@@ -53,6 +53,7 @@ static bool read_fault(struct log_parser *parser, const struct log_line *line) {
         state->stack = NULL;
     } else if (scan_find(line->text, "interrupted by hardware trap instruction")) {
         obtain(parser, line)->kind = KIND_TRAP;
+        log_derive(parser, "vendor", CERTAINTY_LIKELY, "the runtime words a trap alike on every GPU");
     } else {
         return false;
     }

@@ -12,6 +12,7 @@
 struct source_options {
     struct strings directories; /* searched for the longest tail of a recorded path */
     struct strings maps;        /* "OLD=NEW" */
+    struct source_index *index; /* of `directories`; may be null */
 };
 
 struct explain_options {

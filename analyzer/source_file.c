@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/source_index.h"
 #include "base/text.h"
 
 static bool is_named_like_source(const char *path) {
@@ -91,6 +92,9 @@ struct source_file *source_file_find(struct arena *arena, const struct source_op
     VEC_EACH (directory, &options->directories)
         if ((file = load_tail(arena, *directory, path)))
             return file;
+    const char *only = options->index && !strchr(path, '/') ? source_index_find(options->index, path) : NULL;
+    if (only)
+        return load(arena, only);
     if ((file = load(arena, path))) {
         file->in_place = *path == '/';
         return file;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analyzer/source_index.h"
 #include "base/text.h"
 #include "cli/project_file.h"
 
@@ -34,8 +35,11 @@ bool analysis_options_read(const struct invocation *call, struct explain_options
         if (problem)
             return FAIL(error, "--source-dir %s: %s", *directory, strerror(problem));
     }
+    if (!project_file_apply(call->arena, &options, error))
+        return false;
+    options.sources.index = source_index_create(call->arena, options.sources.directories);
     *options_out = options;
-    return project_file_apply(call->arena, options_out, error);
+    return true;
 }
 
 const struct option_spec text_report_options[] = {

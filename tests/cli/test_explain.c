@@ -15,6 +15,15 @@ TEST(sources_are_found_where_the_user_says) {
     assert_string_equal(source_of(EXPLAIN_JSON("--source-map=/src/ap=" PROGRAMS, dump)), "(absent)");
 }
 
+TEST(a_bare_name_is_found_below_a_folder_if_only_one_file_has_it) {
+    const char *log = FIXTURE("logs/captured/trap.log");
+    scratch_text("tree/a/b/trap.cu", "1\n2\n3\nfourth\n");
+    scratch_text("tree/.git/trap.cu", "");
+    assert_string_equal(source_of(EXPLAIN_JSON("--source-dir", scratch_path("tree"), log)), "fourth");
+    scratch_text("tree/c/trap.cu", "1\n2\n3\nanother\n");
+    assert_string_equal(source_of(EXPLAIN_JSON("--source-dir", scratch_path("tree"), log)), "(absent)");
+}
+
 TEST(a_changed_source_is_pointed_out) {
     assert_lacks(GPUCRASH("explain", "--source-dir", PROGRAMS, dump_fixture("scatter")).out, "has changed");
     scratch_text("edited/scatter.cu", "1\n2\n3\n4\nfive \x1b[31m\n");
@@ -130,6 +139,7 @@ TEST(symbolize_takes_a_dump_or_its_code) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sources_are_found_where_the_user_says),
+        cmocka_unit_test(a_bare_name_is_found_below_a_folder_if_only_one_file_has_it),
         cmocka_unit_test(a_changed_source_is_pointed_out),
         cmocka_unit_test(rules_move_the_location),
         cmocka_unit_test(a_project_file_applies_below_its_folder),

@@ -15,13 +15,6 @@ static uint64_t mix_text(uint64_t hash, const char *text) {
     return text ? XXH3_64bits_withSeed(text, strlen(text), hash) : hash + 1;
 }
 
-static uint64_t mix_frames(uint64_t hash, const struct frames *frames) {
-    VEC_EACH (frame, frames)
-        hash =
-            mix_text(mix_text(hash + (frame->line ? frame->line : frame->offset.value), frame->function), frame->file);
-    return hash;
-}
-
 /* A bounds check prints each thread's own index. */
 static uint64_t mix_assertion(uint64_t hash, const char *message) {
     const char *indices = message ? strstr(message, " with indices") : NULL;
@@ -37,8 +30,9 @@ static uint64_t site_hash(const struct log_report *report) {
     if (incident->kind == KIND_ASSERT)
         hash = mix_assertion(hash, incident->message);
     if (incident->frames.count)
-        return mix_frames(hash, &incident->frames);
-    return mix_frames(mix_frames(mix_text(hash, incident->kernel), &incident->host_frames), &report->allocation_frames);
+        return frames_hash(&incident->frames, hash);
+    return frames_hash(&report->allocation_frames,
+                       frames_hash(&incident->host_frames, mix_text(hash, incident->kernel)));
 }
 
 /* A later fault has echoes and details of its own, and a page fault at another address is another's. */

@@ -1,7 +1,8 @@
 /* Reading a log: one pass that hands each report to a listener as soon as it is complete.
  *
  * A report is what one message says, and no more: folding, blame and advice are the analyzer's. Whatever a listener is
- * given is valid only during the call, so memory stays flat however many reports a log holds. */
+ * given is valid only during the call, so memory stays flat however many reports a log holds. A report that
+ * repeats the kind and the device stack of an earlier one may come without its host stack. */
 #ifndef GPUCRASH_FORMATS_LOGS_LOG_H
 #define GPUCRASH_FORMATS_LOGS_LOG_H
 
@@ -117,6 +118,9 @@ struct log_listener {
 static inline bool kind_is_sticky(enum kind kind) {
     return kind != KIND_RACE && kind != KIND_UNINITIALIZED_READ && kind != KIND_LEAK && kind != KIND_API_ERROR;
 }
+
+/* Tells stacks apart by their functions and lines, or offsets where they have no lines. */
+uint64_t frames_hash(const struct frames *frames, uint64_t seed);
 
 /* Reads `input` to its end. Fails only if the input cannot be read. */
 bool log_read(struct input *input, const struct log_listener *listener, struct error *error);

@@ -1,6 +1,8 @@
 /* The life of a report: begun by a dialect, built in scratch memory, handed to the listener and forgotten. */
 #include "formats/logs/streams.h"
 
+#include <xxhash.h>
+
 #include "base/text.h"
 
 enum {
@@ -126,6 +128,16 @@ struct frame *log_add_frame(struct log_parser *parser, struct frames *frames, st
         .function = log_keep(parser, function), .file = log_keep(parser, file), .line = file.length ? line : 0};
     VEC_PUSH(parser->arena, frames, frame);
     return VEC_LAST(frames);
+}
+
+uint64_t frames_hash(const struct frames *frames, uint64_t seed) {
+    VEC_EACH (frame, frames) {
+        const char *const names[] = {frame->function, frame->file};
+        seed += frame->line ? frame->line : frame->offset.value;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            seed = XXH3_64bits_withSeed(names[i], names[i] ? strlen(names[i]) : 0, seed);
+    }
+    return seed;
 }
 
 void log_derive(struct log_parser *parser, const char *field, enum certainty certainty, const char *how) {

@@ -28,8 +28,7 @@ static int hex_digit(char character) {
 
 /* Some locales group the digits of a pointer in threes. */
 static bool starts_hex_group(const char *text) {
-    return *text == ',' && hex_digit(text[1]) >= 0 && hex_digit(text[2]) >= 0 && hex_digit(text[3]) >= 0 &&
-           !is_name_character(text[4]);
+    return hex_digit(text[1]) >= 0 && hex_digit(text[2]) >= 0 && hex_digit(text[3]) >= 0 && !is_name_character(text[4]);
 }
 
 static const char *read_hex(const char *text, uint64_t *value_out) {
@@ -46,7 +45,8 @@ static const char *read_hex(const char *text, uint64_t *value_out) {
         if (digits == 16)
             return NULL;
         value = value << 4 | (unsigned)digit;
-        text += starts_hex_group(text + 1) ? 2 : 1;
+        if (*++text == ',' && starts_hex_group(text))
+            text++;
     }
     *value_out = value;
     return text;
@@ -126,6 +126,8 @@ const char *scan(const char *text, const char *pattern, ...) {
 
 const char *scan_find(const char *text, const char *pattern, ...) {
     for (; text && (text = strchr(text, *pattern)); text++) {
+        if (pattern[1] > '%' && pattern[1] != text[1])
+            continue;
         va_list arguments;
         va_start(arguments, pattern);
         const char *end = match(text, pattern, arguments);

@@ -131,5 +131,5 @@ static bool complete(struct log_parser *parser) {
     return true;
 }
 
-static const char *const needles[] = {"CUDA Exception:", "CUDA_EXCEPTION_", "Illegal access to address (@", NULL};
+static const char *const needles[] = {"DA Exception:", "CUDA_EXCEPTION_", "Illegal access to address (@", NULL};
 const struct dialect cuda_gdb_dialect = {needles, sizeof(struct state), read, complete};

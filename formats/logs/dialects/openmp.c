@@ -118,5 +118,5 @@ static bool complete(struct log_parser *parser) {
 }
 
 static const char *const needles[] = {
-    "OFFLOAD ERROR", "AMDGPU fatal error", "only launched kernel:", "kernels launched:", "omptarget fatal error", NULL};
+    "OFFLOAD ERROR", "AMDGPU fatal error", "only launched kernel:", "ls launched:", "omptarget fatal error", NULL};
 const struct dialect openmp_dialect = {needles, sizeof(struct state), read, complete};

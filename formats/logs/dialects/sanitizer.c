@@ -12,16 +12,19 @@ enum {
     MAX_OTHER_LINES = 64, /* of the program's own, inside a record */
     MAX_WRAPPED_LINES = 16,
     MAX_HEADER = 120,
+    KNOWN_STACKS = 8,
 };
 
 struct state {
-    struct frames *host_stack; /* that takes the next host frame */
+    struct frames *host_stack; /* that takes the next host frame; null if they are not wanted */
     bool is_whole;             /* the device stack has ended */
     bool is_closed;            /* by a bare prefix; only another host stack may follow */
     const char *unfinished;    /* a line that may have been wrapped */
     unsigned wrapped_lines;
     size_t frames_before_unfinished;
     bool has_reported;
+    uint64_t known_stacks[KNOWN_STACKS]; /* hashes of the latest device stacks */
+    unsigned next_known;
     char header[MAX_HEADER]; /* the last line that was not understood, in case a record's body follows */
 };
 
@@ -96,18 +99,32 @@ static enum outcome read_nearest(struct log_parser *parser, const char *text) {
     return TAKEN;
 }
 
+/* Thousands of threads report one fault, and the host stack, which is most of each record, is needed only once. */
+static bool is_repeat(struct state *state, const struct incident *incident) {
+    const uint64_t hash = frames_hash(&incident->frames, incident->kind);
+    for (size_t i = 0; i < KNOWN_STACKS; i++)
+        if (state->known_stacks[i] == hash)
+            return incident->frames.count;
+    state->known_stacks[state->next_known++ % KNOWN_STACKS] = hash;
+    return false;
+}
+
 static enum outcome read_host_line(struct log_parser *parser, struct span text) {
     struct state *state = parser->state;
     struct frames *stack = state->host_stack;
-    const char *rest;
-    if ((rest = scan(text.start, "Host Frame: "))) {
-        const struct sanitizer_frame frame = sanitizer_host_frame(span_between(rest, span_end(text)));
+    if (text_starts_with(text.start, "Host Frame:")) {
+        if (!stack)
+            return TAKEN;
+        const struct sanitizer_frame frame =
+            sanitizer_host_frame(span_between(text.start + strlen("Host Frame:"), span_end(text)));
         sanitizer_add_frame(parser, stack, &frame);
-    } else if ((rest = scan(text.start, "Saved host backtrace"))) {
-        state->host_stack = sanitizer_host_stack(parser, rest);
+    } else if (text_starts_with(text.start, "Saved host")) {
+        const bool is_wanted = state->is_whole ? stack != NULL : !is_repeat(state, &parser->report->incident);
+        state->host_stack = is_wanted ? sanitizer_host_stack(parser, text.start) : NULL;
         state->is_closed = false;
-    } else if (stack->count && (span_is(text, "in") || text_starts_with(text.start, "in "))) {
-        VEC_LAST(stack)->module = log_keep(parser, span_between(text.start + 2, span_end(text)));
+    } else if (span_is(text, "in") || text_starts_with(text.start, "in ")) {
+        if (stack && stack->count)
+            VEC_LAST(stack)->module = log_keep(parser, span_between(text.start + 2, span_end(text)));
     } else {
         return NOT_A_DETAIL;
     }
@@ -119,7 +136,8 @@ static enum outcome read_detail(struct log_parser *parser, struct span text) {
     const struct state *state = parser->state;
     struct incident *incident = &parser->report->incident;
     const char *rest;
-    if (read_host_line(parser, text))
+    const char first = *text.start;
+    if ((first == 'H' || first == 'S' || first == 'i') && read_host_line(parser, text))
         return TAKEN;
     if (state->is_closed)
         return NOT_A_DETAIL;
@@ -247,11 +265,10 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
         state->is_whole = state->is_closed = true;
         state->header[0] = '\0';
         /* Only a record of an allocation goes on after a bare prefix, with its host stacks. */
-        if (parser->report && parser->report->incident.allocation.match == MATCH_NAMED &&
-            parser->report->incident.kind != KIND_LEAK)
-            log_follow(parser, 1);
-        else
+        const struct incident *incident = parser->report ? &parser->report->incident : NULL;
+        if (!incident || incident->allocation.match != MATCH_NAMED || incident->kind == KIND_LEAK)
             log_end(parser);
+        log_follow(parser, 1);
         return true;
     }
     state->frames_before_unfinished = parser->report ? parser->report->incident.frames.count : 0;

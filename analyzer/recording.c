@@ -98,6 +98,11 @@ void recording_identify(const struct evidence *evidence, const struct input *inp
         origin->host = folder->manifest.host;
 }
 
+bool recording_wanted_dumps(const struct evidence *evidence) {
+    return evidence->journals && evidence->journals->folders.count &&
+           text_equal(evidence->journals->folders.items[0]->manifest.capture, "dump");
+}
+
 bool incident_happened_in_a_kernel(const struct incident *incident) {
     return incident->kind != KIND_API_ERROR && incident->kind != KIND_LEAK && incident->kind != KIND_HARDWARE;
 }

@@ -13,6 +13,8 @@ bool recording_read_journal(struct evidence *evidence, struct input *input, stru
 /* Fills in what `origin` lacks of the host, pid and rank of the process that `input` came from, as far as its folder
  * and the journals that were read tell them. */
 void recording_identify(const struct evidence *evidence, const struct input *input, struct origin *origin);
+/* Whether the witnesses come from `gpucrash run` with `--capture dump`. */
+bool recording_wanted_dumps(const struct evidence *evidence);
 /* Adds what the journals know to the run's incidents, once the witnesses are merged. */
 void recording_annotate(struct evidence *evidence);
 

@@ -1,5 +1,6 @@
 #include "analyzer/logs/next_steps.h"
 
+#include "analyzer/recording.h"
 #include "base/text.h"
 
 static bool was_told_by(const struct finding *finding, enum log_form form) {
@@ -47,6 +48,11 @@ static void advise_amd(const struct evidence *evidence, struct finding *finding)
                            "the Debug Agent prints only the innermost line; for yours, add the executable, or the code "
                            "object that ROCM_DEBUG_AGENT_OPTIONS='-s DIR' saves",
                            "gpucrash explain LOG --code FILE");
+    } else if (!never_ran && recording_wanted_dumps(evidence)) {
+        advise_on_line(
+            arena, incident,
+            "the line comes from ROCm's Debug Agent, which reported nothing; see whether it is installed with",
+            "gpucrash doctor");
     } else if (!never_ran) {
         advise_on_line(arena, incident,
                        arena_printf(arena,

@@ -224,6 +224,7 @@ TEST(a_timeout_asks_the_debug_agent) {
                                         "gpucrash run -o f --timeout 1.5 hip_app");
     assert_contains(ended.err, "the agent was asked for its waves");
     assert_json(incident, "kernel", "upwind(float*, int)");
+    assert_json(incident, "advice.0.command", "gpucrash doctor");
 }
 
 TEST(an_amd_fault_gets_its_kernel_and_array_from_the_journal) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/recording.h"
 #include "base/text.h"
 #include "symbolize/owner_table.h"
 
@@ -64,6 +65,16 @@ static bool is_device_fault(enum kind kind) {
            kind != KIND_UNINITIALIZED_READ;
 }
 
+static void advise_capture(const struct evidence *evidence, struct incident *incident) {
+    if (recording_wanted_dumps(evidence))
+        incident_advise(evidence->arena, incident, "no dump was written; to see what this machine can capture",
+                        "gpucrash doctor");
+    else
+        incident_advise(evidence->arena, incident, "to get the kernel, the line and the array, rerun the program with",
+                        incident->kind == KIND_HANG ? "gpucrash run --timeout 10m -- PROGRAM"
+                                                    : "gpucrash run -- PROGRAM");
+}
+
 static void advise_on_location(const struct evidence *evidence, struct incident *incident) {
     struct arena *arena = evidence->arena;
     const struct site *location = &incident->location;
@@ -83,9 +94,7 @@ static void advise_on_location(const struct evidence *evidence, struct incident 
                         "--user PATTERN",
                         NULL);
     } else if (is_device_fault(incident->kind) && incident->vendor != VENDOR_AMD && !has_dump(evidence)) {
-        incident_advise(arena, incident, "to get the kernel, the line and the array, rerun the program with",
-                        incident->kind == KIND_HANG ? "gpucrash run --timeout 10m -- PROGRAM"
-                                                    : "gpucrash run -- PROGRAM");
+        advise_capture(evidence, incident);
     }
 }
 

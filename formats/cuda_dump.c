@@ -297,10 +297,6 @@ static const struct dump_memory *memory_at(const struct dump_memories *memories,
     return NULL;
 }
 
-const struct dump_memory *dump_mapping_at(const struct cuda_dump *dump, uint64_t address) {
-    return memory_at(&dump->mappings, address);
-}
-
 struct bytes dump_read_global(const struct cuda_dump *dump, uint64_t address, uint64_t size) {
     const struct dump_memory *memory = memory_at(&dump->contents, address);
     const struct bytes bytes = memory ? bytes_slice(memory->bytes, address - memory->address, size) : (struct bytes){0};

@@ -182,8 +182,6 @@ const struct dump_context *dump_context_of(const struct dump_device *device, con
 
 /* Whether `mappings` lists all of the device's memory, so that an address outside them is unmapped. */
 bool dump_has_memory_map(const struct cuda_dump *dump);
-/* The mapping that holds `address`, or null. */
-const struct dump_memory *dump_mapping_at(const struct cuda_dump *dump, uint64_t address);
 /* Global memory, or absent bytes if any of the range was not dumped. Read memory only through this, and ask for no
  * more than is needed: `shrink` keeps exactly the ranges that were read. */
 struct bytes dump_read_global(const struct cuda_dump *dump, uint64_t address, uint64_t size);

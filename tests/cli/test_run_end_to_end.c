@@ -232,6 +232,7 @@ TEST(an_amd_fault_gets_its_kernel_and_array_from_the_journal) {
     assert_json(incident, "vendor", "amd");
     assert_json(incident, "kernel", "upwind(float*, int)");
     assert_json(incident, "evidence.kernel.certainty", "likely");
+    assert_contains(json_text_at(incident, "advice.0.text"), "Debug Agent, which reported nothing");
     assert_json(incident, "allocation.label",
                 arena_printf(test_arena(), "hip_app.c:%d", line_marked("tests/capture/programs/hip_app.c", "FLUX")));
 }

@@ -133,6 +133,10 @@ struct sass_instruction {
     uint8_t result_scoreboard, awaited_scoreboards;
 };
 
+static inline bool sass_is_jump(const struct sass_instruction *instruction) {
+    return instruction->class >= SASS_BRANCH && instruction->class <= SASS_EXIT;
+}
+
 /* `architecture` is 90 for sm_90. */
 bool sass_supports(uint32_t architecture);
 

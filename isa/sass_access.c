@@ -86,7 +86,8 @@ static int32_t offset_of(const struct encoding *code, const struct form *form) {
 
 /* A uniform register is either added to the address, or describes the memory and is no part of it. */
 static bool adds_uniform(const struct encoding *code, const struct form *form) {
-    if (!flag(code, 91) || code->architecture < 75)
+    /* In this form of LDGSTS it belongs to the shared address. */
+    if (!flag(code, 91) || code->architecture < 75 || field(code, 0, 11) == 0xdae)
         return false;
     if (form->space == SASS_SHARED || form->space == SASS_LOCAL || code->architecture < 80)
         return form->space != SASS_LOCAL || !flag(code, 76);
@@ -101,7 +102,9 @@ static bool base_is_pair(const struct encoding *code, const struct form *form) {
         return flag(code, code->architecture >= 100 ? 63 : 70);
     if (form->family == EIGHT_WORDS)
         return flag(code, 75);
-    return flag(code, form->family == ASYNC_COPY ? 70 : 90);
+    if (form->family == ASYNC_COPY)
+        return flag(code, code->architecture >= 100 ? 83 : 70);
+    return flag(code, 90);
 }
 
 static void decode_address(const struct encoding *code, const struct form *form, struct sass_access *access) {

@@ -98,6 +98,8 @@ static enum sass_function decode_mov(const struct decoding *at) {
     }
     at->in[SASS_B] = operand_at_32(at);
     if (has_pairs && flag(at->code, 80)) {
+        if (at->uniform && at->form == B_IMMEDIATE)
+            return SASS_NOT_MODELLED;
         widen_a_b(at);
         give_pair(at);
     }
@@ -132,6 +134,15 @@ static enum sass_function decode_iadd3(const struct decoding *at) {
         at->in[SASS_IN_Q] = predicate_at(at, 77);
     give_predicates(at, true);
     return SASS_IADD3;
+}
+
+/* UIADD3.64. */
+static enum sass_function decode_wide_iadd3(const struct decoding *at) {
+    decode_iadd3(at);
+    widen_a_b(at);
+    at->in[SASS_C_HIGH] = high_word(at->in[SASS_C]);
+    give_pair(at);
+    return at->code->architecture >= 100 && !at->result->extended ? SASS_IADD3 : SASS_NOT_MODELLED;
 }
 
 /* VIADD, and the IADD of sm_120, which has carries and a 64-bit form. */
@@ -207,8 +218,8 @@ static enum sass_function decode_plop3(const struct decoding *at) {
 
 static enum sass_function decode_sel(const struct decoding *at) {
     at->in[SASS_IN_P] = predicate_at(at, 87);
-    if (at->form == C_CONSTANT && at->code->architecture >= 120) {
-        /* sm_120 has no constant operands, and gives the form to a choice between two pairs of registers. */
+    if (at->form == (at->uniform ? B_UNIFORM : C_CONSTANT) && at->code->architecture >= 120) {
+        /* sm_120 gives a form that it has no other use for to a choice between two pairs of registers. */
         at->in[SASS_A] = register_operand(at->code, 24, at->uniform);
         at->in[SASS_B] = register_operand(at->code, 32, at->uniform);
         widen_a_b(at);
@@ -216,6 +227,11 @@ static enum sass_function decode_sel(const struct decoding *at) {
         return SASS_SEL;
     }
     take_a_b(at);
+    if (at->form == C_IMMEDIATE && at->code->architecture >= 120) {
+        widen_a_b(at);
+        give_pair(at);
+        return SASS_SEL;
+    }
     return first_is_c(at) ? SASS_NOT_MODELLED : SASS_SEL;
 }
 
@@ -315,6 +331,8 @@ static enum sass_function decode_function(const struct decoding *at) {
         return architecture >= 90 ? decode_min_max(at) : SASS_NOT_MODELLED;
     case 0x04a:
         return at->uniform ? decode_min_max(at) : SASS_NOT_MODELLED;
+    case 0x097:
+        return decode_wide_iadd3(at);
     case 0x027:
         return decode_imad(at, SASS_IMAD_HI);
     case 0x031:

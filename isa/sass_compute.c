@@ -75,7 +75,9 @@ static void compute_add(const struct computation *at) {
         plus(plus(addend(at, SASS_A, true), addend(at, SASS_B, true)), plus(addend(at, SASS_C, true), carries_in(at)));
     give_sum(at, SASS_LOW, low);
     if (at->op->pairs)
-        give_sum(at, SASS_HIGH, plus(plus(addend(at, SASS_A_HIGH, false), addend(at, SASS_B_HIGH, false)), upper(low)));
+        give_sum(at, SASS_HIGH,
+                 plus(plus(addend(at, SASS_A_HIGH, false), addend(at, SASS_B_HIGH, false)),
+                      plus(addend(at, SASS_C_HIGH, false), upper(low))));
 }
 
 static struct number product(const struct computation *at) {

@@ -110,6 +110,7 @@ static const uint8_t effects[512] = {
     [0x044] = MEMORY,         /* STSM */
     [0x082] = PAIR,           /* UMOV */
     [0x083] = WORD,           /* UP2UR */
+    [0x085] = ALIGNED,        /* UIMNMX */
     [0x086] = WORD_AND_ONE,   /* VOTEU */
     [0x087] = PAIR,           /* USEL */
     [0x08c] = PREDICATES,     /* UISETP */
@@ -128,6 +129,7 @@ static const uint8_t effects[512] = {
     [0x0bd] = WORD_AND_ONE,   /* UFLO */
     [0x0be] = WORD,           /* UBREV */
     [0x0bf] = WORD,           /* UPOPC */
+    [0x0cb] = PAIR,           /* CS2UR */
 };
 
 bool sass_is_uniform(const struct encoding *code) {

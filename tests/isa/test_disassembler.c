@@ -208,8 +208,7 @@ static const char *respell(const char *original) {
 
 /* Forms that the decoder declines on purpose: their meaning is not known, or no dump holds their input. */
 static bool may_be_declined(const char *text) {
-    static const char *const forms[] = {"SR_",   "SEL.64",    "IMNMX.S64", "IMNMX.U64",
-                                        "HFMA2", "UIADD3.64", "R2UR P",    "cx["};
+    static const char *const forms[] = {"SR_", "IMNMX.S64", "IMNMX.U64", "HFMA2", "R2UR P", "cx["};
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         if (strstr(text, forms[i]))
             return !strstr(text, "SR_TID") && !strstr(text, "SR_CTAID");

@@ -6,7 +6,8 @@
 
 enum { MAX_DIGITS = 19 };
 
-#define KEY(name) {name, sizeof(name) - 1}
+#define KEY(name) \
+    { name, sizeof(name) - 1 }
 static const struct {
     const char *name;
     size_t length;
@@ -26,13 +27,16 @@ static bool take(struct scanner *scanner, char character) {
 }
 
 /* After its opening quote. */
-static bool scan_text(struct scanner *scanner, struct label_field *field) {
+static inline bool scan_text(struct scanner *scanner, struct label_field *field) {
+    static const bool ends_plain_text[256] = {['"'] = true, ['\\'] = true, ['\0'] = true};
     const uint8_t *start = scanner->at, *at = start;
-    while (at < scanner->end && *at != '"' && *at != '\\' && *at >= ' ')
+    while (at < scanner->end && !ends_plain_text[*at])
         at++;
     *field = (struct label_field){LABEL_TEXT, (const char *)start, (uint64_t)(at - start)};
-    scanner->at = at;
-    return at < scanner->end && *at == '"' && take(scanner, '"');
+    if (at == scanner->end || *at != '"')
+        return false;
+    scanner->at = at + 1;
+    return true;
 }
 
 static size_t scan_digits(struct scanner *scanner, uint64_t *number) {
@@ -64,7 +68,8 @@ static bool scan_flat_object(struct scanner *scanner, struct label_field *fields
         if (!take(scanner, '"') || !scan_text(scanner, &key) || !take(scanner, ':'))
             return false;
         for (size_t i = 0; i < LABEL_FILE && field == &unknown; i++)
-            if (keys[i].length == key.number && keys[i].name[0] == key.text[0] && !memcmp(keys[i].name, key.text, key.number))
+            if (keys[i].length == key.number && keys[i].name[0] == key.text[0] &&
+                !memcmp(keys[i].name, key.text, key.number))
                 field = &fields[i];
         if (!scan_value(scanner, field))
             return false;
@@ -76,7 +81,8 @@ static struct label_field field_of(struct arena *arena, const json_t *value) {
     if (!value || json_is_null(value))
         return (struct label_field){0};
     if (json_is_string(value))
-        return (struct label_field){LABEL_TEXT, arena_strdup(arena, json_string_value(value)), json_string_length(value)};
+        return (struct label_field){LABEL_TEXT, arena_strdup(arena, json_string_value(value)),
+                                    json_string_length(value)};
     if (json_is_integer(value) && json_integer_value(value) >= 0)
         return (struct label_field){LABEL_WHOLE, .number = (uint64_t)json_integer_value(value)};
     if (json_is_real(value) && json_real_value(value) >= 0 && json_real_value(value) < (double)INT64_MAX)

@@ -25,12 +25,28 @@ static const char *text_of(const struct reader *reader, struct label_field field
     return field.type == LABEL_TEXT && field.number ? arena_strndup(reader->arena, field.text, field.number) : NULL;
 }
 
+/* Every line has an address, and the C library takes longer over it than all the rest of the line does. */
+static bool read_address(struct label_field field, uint64_t *address_out) {
+    if (field.number < 3 || field.number > 18 || field.text[0] != '0' || field.text[1] != 'x')
+        return false;
+    uint64_t address = 0;
+    for (const char *digit = field.text + 2; digit < field.text + field.number; digit++) {
+        if (!isxdigit((unsigned char)*digit))
+            return false;
+        address = address << 4 | (uint64_t)((*digit & 0xf) + 9 * (*digit >> 6));
+    }
+    *address_out = address;
+    return true;
+}
+
 /* A number, or a string that holds one, as JSON cannot always carry 64 bits. */
 static bool number_of(struct label_field field, uint64_t *number_out) {
     char text[sizeof "18446744073709551615"];
     *number_out = field.number;
     if (field.type != LABEL_TEXT || field.number >= sizeof text)
         return field.type == LABEL_WHOLE;
+    if (read_address(field, number_out))
+        return true;
     memcpy(text, field.text, field.number);
     text[field.number] = '\0';
     return text_to_u64(text, number_out);
@@ -71,7 +87,8 @@ static const struct site *site_of(struct reader *reader) {
     if (fields[LABEL_FILE].type != LABEL_TEXT && fields[LABEL_FUNCTION].type != LABEL_TEXT)
         return NULL;
     struct site *site = ARENA_NEW(reader->arena, struct site);
-    *site = (struct site){.file = text_of(reader, fields[LABEL_FILE]), .function = text_of(reader, fields[LABEL_FUNCTION])};
+    *site =
+        (struct site){.file = text_of(reader, fields[LABEL_FILE]), .function = text_of(reader, fields[LABEL_FUNCTION])};
     if (fields[LABEL_LINE].type == LABEL_WHOLE && fields[LABEL_LINE].number <= UINT32_MAX)
         site->line = (uint32_t)fields[LABEL_LINE].number;
     return site;
@@ -162,7 +179,8 @@ bool labels_read(struct arena *arena, const char *path, struct bytes text, struc
         if (run->allocations.all.count > ALLOCATIONS_MAX)
             return FAIL(error, "%s: has more than %d allocations, which is the limit", path, ALLOCATIONS_MAX);
         if (bad_lines > LABELS_MAX_BAD_LINES)
-            return FAIL(error, "%s: is not a label file: more than %d of its lines are bad", path, LABELS_MAX_BAD_LINES);
+            return FAIL(error, "%s: is not a label file: more than %d of its lines are bad", path,
+                        LABELS_MAX_BAD_LINES);
         at += length + 1;
     }
     if (bad_lines > LABELS_MAX_REPORTED_LINES)

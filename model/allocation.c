@@ -1,31 +1,83 @@
 #include "model/allocation.h"
 
+#include <xxhash.h>
+
+/* Finds the live allocations by pid and base. A program may make millions, so a slot holds only numbers (1 + an
+ * index into the table), and nothing is indexed before it is asked for. */
+struct allocation_index {
+    struct arena *arena;
+    struct slot {
+        uint32_t hash, latest, live; /* `live` is 0 once all with that key are freed */
+    } * slots;
+    size_t capacity, used, indexed;
+};
+
+static struct slot *find_slot(const struct allocation_table *table, int64_t pid, uint64_t base) {
+    const struct allocation_index *index = table->live;
+    /* The seed differs from run to run, so that an input cannot be made of colliding keys. */
+    const uint32_t hash = (uint32_t)XXH3_64bits_withSeed((uint64_t[]){(uint64_t)pid, base}, 16, (uintptr_t)index);
+    for (size_t at = hash;; at++) {
+        struct slot *slot = &index->slots[at & (index->capacity - 1)];
+        const struct allocation *latest = slot->latest ? &table->all.items[slot->latest - 1] : NULL;
+        if (!latest)
+            slot->hash = hash;
+        if (!latest || (slot->hash == hash && latest->base == base && latest->pid == pid))
+            return slot;
+    }
+}
+
+static void grow_index(struct allocation_index *index) {
+    const struct allocation_index old = *index;
+    index->capacity = old.capacity ? 2 * old.capacity : 64;
+    index->slots = arena_alloc(index->arena, index->capacity, sizeof *index->slots);
+    for (size_t i = 0; i < old.capacity; i++) {
+        size_t at = old.slots[i].hash;
+        while (old.slots[i].latest && index->slots[at & (index->capacity - 1)].latest)
+            at++;
+        if (old.slots[i].latest)
+            index->slots[at & (index->capacity - 1)] = old.slots[i];
+    }
+}
+
+static struct slot *live_slot(const struct allocation_table *table, int64_t pid, uint64_t base) {
+    struct allocation_index *index = table->live;
+    for (; index && index->indexed < table->all.count; index->indexed++) {
+        struct allocation *allocation = &table->all.items[index->indexed];
+        if (2 * index->used >= index->capacity)
+            grow_index(index);
+        if (allocation->freed_order)
+            continue;
+        struct slot *slot = find_slot(table, allocation->pid, allocation->base);
+        index->used += !slot->latest;
+        allocation->shadowed = slot->live;
+        slot->latest = slot->live = (uint32_t)index->indexed + 1;
+    }
+    struct slot *slot = index ? find_slot(table, pid, base) : NULL;
+    return slot && slot->live ? slot : NULL;
+}
+
 void allocation_table_add(struct arena *arena, struct allocation_table *table, struct allocation allocation) {
-    const uint64_t key[] = {(uint64_t)allocation.pid, allocation.base};
+    if (!table->live) {
+        table->live = ARENA_NEW(arena, struct allocation_index);
+        table->live->arena = arena;
+    }
     if (allocation.freed_order > table->frees)
         table->frees = allocation.freed_order;
-    if (!allocation.freed_order) {
-        size_t *newest = map_insert(arena, &table->live, key, sizeof key);
-        allocation.shadowed = *newest;
-        *newest = table->all.count + 1;
-    }
     VEC_PUSH(arena, &table->all, allocation);
 }
 
 struct allocation *allocation_table_newest(struct allocation_table *table, int64_t pid, uint64_t base) {
-    const uint64_t key[] = {(uint64_t)pid, base};
-    const size_t *newest = map_find(&table->live, key, sizeof key);
-    return newest && *newest ? &table->all.items[*newest - 1] : NULL;
+    const struct slot *slot = live_slot(table, pid, base);
+    return slot ? &table->all.items[slot->live - 1] : NULL;
 }
 
 struct allocation *allocation_table_free(struct allocation_table *table, int64_t pid, uint64_t base) {
-    const uint64_t key[] = {(uint64_t)pid, base};
-    size_t *newest = map_find(&table->live, key, sizeof key);
-    if (!newest || !*newest)
+    struct slot *slot = live_slot(table, pid, base);
+    if (!slot)
         return NULL;
-    struct allocation *allocation = &table->all.items[*newest - 1];
+    struct allocation *allocation = &table->all.items[slot->live - 1];
     allocation->freed_order = ++table->frees;
-    *newest = allocation->shadowed;
+    slot->live = allocation->shadowed;
     return allocation;
 }
 
@@ -52,7 +104,8 @@ const struct allocation *allocation_table_find(const struct allocation_table *ta
     VEC_EACH (entry, &table->all) {
         if (address - entry->base >= entry->size || !allocation_is_of(entry, pid))
             continue;
-        if (!entry->freed_order && (!live || entry->size < live->size || (entry->size == live->size && !entry->is_pool)))
+        if (!entry->freed_order &&
+            (!live || entry->size < live->size || (entry->size == live->size && !entry->is_pool)))
             live = entry;
         else if (entry->freed_order > (freed ? freed->freed_order : 0))
             freed = entry;

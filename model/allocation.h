@@ -17,16 +17,16 @@ struct allocation {
     bool on_host;      /* plain host memory, which a kernel cannot reach */
     bool is_pool;      /* it is known to be handed out in pieces, so it is no array */
     bool is_dated;     /* from a snapshot, since which the memory may have been reused */
+    uint32_t shadowed; /* the table's own: 1 + the index of the live one before it at `base` */
     int64_t pid;
-    int64_t allocated_time, freed_time; /* in seconds since the epoch; 0 if not known */
+    int64_t allocated_time, freed_time;         /* in seconds since the epoch; 0 if not known */
     const struct site *allocated_at, *freed_at; /* may be null */
     uint64_t freed_order;                       /* 0 while it is live; larger for later frees */
-    size_t shadowed;                            /* the table's own: 1 + the index of the live one before it at `base` */
 };
 
 struct allocation_table {
     struct VEC(struct allocation) all; /* oldest first */
-    struct map live;
+    struct allocation_index *live;
     uint64_t frees;
 };
 

@@ -24,8 +24,13 @@ static bool find_record(struct arena *arena, const struct thread_state *thread, 
     return false;
 }
 
-/* The loader has replaced each variable's offset by its address. The linker packs them by rising size, and those of
- * one size in the order of their symbols; that holds here if the sizes add up to the section's. */
+/* Whether a variable is aligned to one byte. Only the compiler's own strings, and odd sizes, show that. */
+static bool is_unaligned(const struct elf_symbol *symbol) {
+    return symbol->size % 2 || text_contains(symbol->name, "$str") || text_contains(symbol->name, "__unnamed_");
+}
+
+/* The loader has replaced each variable's offset by its address. They are packed by falling alignment, then by rising
+ * size, then in the order of their symbols, so a string is found by counting back from the end. */
 static const char *constant_text(const struct program *program, uint64_t address) {
     const struct elf_image *elf = code_object_elf(program->code);
     const struct elf_section *section = elf_section_named(elf, ".nv.global.init");
@@ -36,18 +41,13 @@ static const char *constant_text(const struct program *program, uint64_t address
             text = symbol;
     if (!text || !address)
         return NULL;
-    uint64_t offset = 0, total = 0;
-    VEC_EACH (symbol, &elf->symbols) {
-        if (symbol->type != STT_OBJECT || symbol->section != text->section)
-            continue;
-        total += symbol->size;
-        if (!text_starts_with(symbol->name, "$str") && !text_contains(symbol->name, "__unnamed_"))
-            continue;
-        if (symbol->size < text->size || (symbol->size == text->size && symbol < text))
-            offset += symbol->size;
-    }
+    uint64_t offset = section->size;
+    VEC_EACH (symbol, &elf->symbols)
+        if (symbol->type == STT_OBJECT && symbol->section == text->section && is_unaligned(symbol) &&
+            (symbol->size > text->size || (symbol->size == text->size && symbol >= text)))
+            offset -= symbol->size;
     const char *found = bytes_string(bytes_slice(section->bytes, offset, text->size), 0);
-    return found && strlen(found) + 1 == text->size && total <= section->size ? found : NULL;
+    return found && strlen(found) + 1 == text->size ? found : NULL;
 }
 
 static const char *text_argument(const struct replay *replay, const uint32_t *halves) {
@@ -57,11 +57,13 @@ static const char *text_argument(const struct replay *replay, const uint32_t *ha
 }
 
 /* The handler overwrites the registers, but the code before the call shows what they were given. */
-static struct assert_record replay_arguments(struct program *program, uint64_t call, const struct thread_state *thread) {
+static struct assert_record replay_arguments(struct program *program, uint64_t call,
+                                             const struct thread_state *thread) {
     uint64_t returns[TRACE_MAX_CALLERS];
     uint32_t arguments[ARGUMENT_WORDS];
     thread_returns(thread, returns, TRACE_MAX_CALLERS);
-    struct replay *replay = replay_create(trace_to_call(program, call, returns, FIRST_ARGUMENT, ARGUMENT_WORDS, arguments));
+    struct replay *replay =
+        replay_create(trace_to_call(program, call, returns, FIRST_ARGUMENT, ARGUMENT_WORDS, arguments));
     replay_run(replay, thread);
     return (struct assert_record){.message = text_argument(replay, arguments + MESSAGE),
                                   .file = text_argument(replay, arguments + FILE_NAME),
@@ -77,8 +79,9 @@ static void add_frame(struct arena *arena, const struct assert_record *record, e
             return;
     if (!record->file || !*record->file || !record->line || !frames->count)
         return;
-    const char *function = record->function && *record->function ? record->function : NULL, *holder = frames->items[0].function;
-    if (function && holder && !text_equal(name_normalize(arena, function), name_normalize(arena, holder))) {
+    const char *function = record->function && *record->function ? record->function : NULL,
+               *holder = frames->items[0].function;
+    if (function && holder && !text_ends_with(name_normalize(arena, holder), name_normalize(arena, function))) {
         VEC_PUSH(arena, frames, (struct frame){0});
         memmove(frames->items + 1, frames->items, (frames->count - 1) * sizeof *frames->items);
         frames->items[0] = (struct frame){.function = function, .inlined = true};
@@ -117,10 +120,11 @@ void assert_text_find(struct program *program, const struct fault *fault, struct
     if (record.message && *record.message) {
         incident->message = record.message;
         incident_derive(arena, incident, "message", certainty,
-                        is_recorded ? "read from the driver's record of the assert" : "the text that the code passes to the assert");
+                        is_recorded ? "read from the driver's record of the assert"
+                                    : "the text that the code passes to the assert");
         bounds_message_apply(arena, incident);
     } else if (!record.message && !dump_has_memory_map(fault->dump)) {
-        incident_advise(arena, incident,
-                        "the assert's message is not in this dump; give the program's stderr as well", NULL);
+        incident_advise(arena, incident, "the assert's message is not in this dump; give the program's stderr as well",
+                        NULL);
     }
 }

@@ -9,7 +9,8 @@
 
 enum { EXCEPTION_UNMAPPED = 14 };
 
-static void set_space(struct arena *arena, const struct fault *fault, enum sass_space space, struct incident *incident) {
+static void set_space(struct arena *arena, const struct fault *fault, enum sass_space space,
+                      struct incident *incident) {
     static const enum memory_space spaces[] = {[SASS_GLOBAL] = SPACE_GLOBAL,
                                                [SASS_SHARED] = SPACE_SHARED,
                                                [SASS_LOCAL] = SPACE_LOCAL,
@@ -44,7 +45,7 @@ static void set_address(struct arena *arena, const struct guilt *guilt, struct i
     const bool is_likely = suspect->address.is_likely || trace->may_repeat || guilt->is_likely;
     incident->address = whole_address(suspect->address);
     const char *how = trace->may_repeat            ? "from the loop's latest round, which may have come after the fault"
-                      : suspect->address.is_likely ? "worked out from registers and memory as the dump has them"
+                      : suspect->address.is_likely ? "a lost value was read again from the dump's memory"
                                                    : "worked out from the thread's registers";
     struct derivation *derivation =
         incident_derive(arena, incident, "address", is_likely ? CERTAINTY_LIKELY : CERTAINTY_EXACT, how);
@@ -65,12 +66,12 @@ static void explain_loss(const struct inquiry *inquiry, const struct guilt *guil
     const struct suspect *suspect = guilt->first;
     const char *what = guilt->threads ? "the address is lost" : "the address and the thread are lost", *why;
     enum loss loss = LOSS_OTHER;
-    if (!inquiry->fault->warps.count)
-        why = "the warp had exited before the GPU stopped";
-    else if (!suspect)
+    if (!suspect)
         why = "no thread that is left shows signs of having run the access";
     else if (!suspect->replay)
         why = "the code that ran after the fault cannot be followed";
+    else if (suspect->replay->contradicts)
+        why = "the thread's registers do not fit the code as gpucrash reads it";
     else if (!whole_address(suspect->address).known)
         why = working_loss(suspect->replay, &loss);
     else if (suspect->blame >= BLAME_LIKELY)
@@ -86,7 +87,8 @@ static void explain_loss(const struct inquiry *inquiry, const struct guilt *guil
         incident_advise(inquiry->arena, incident, "a dump that includes memory may show the address",
                         "gpucrash run --full -- PROGRAM");
     else
-        incident_advise(inquiry->arena, incident, "compute-sanitizer shows the address and the thread of every bad access",
+        incident_advise(inquiry->arena, incident,
+                        "compute-sanitizer shows the address and the thread of every bad access",
                         "gpucrash run --capture sanitizer -- PROGRAM");
 }
 
@@ -111,7 +113,7 @@ void fault_detail_access(struct evidence *evidence, const struct fault *fault, s
         set_thread(arena, &guilt, incident);
     if (address_holds(&guilt))
         set_address(arena, &guilt, incident);
-    else
+    else if (fault->warps.count)
         explain_loss(&inquiry, &guilt, incident);
     array_describe(&inquiry, &guilt, incident);
 }

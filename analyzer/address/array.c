@@ -105,6 +105,13 @@ static struct opt_i64 argument_of(const struct inquiry *inquiry, const struct su
     return offset.known ? kernel_info_argument(inquiry->fault->code, kernel, offset.value) : (struct opt_i64){0};
 }
 
+/* Warp passes the launch's bounds first. Numba passes each array as several arguments, so its count means nothing. */
+static struct opt_i64 as_users_argument(struct opt_i64 argument, const char *kernel) {
+    if (text_contains(kernel, "_cuda_kernel_"))
+        return (struct opt_i64){argument.value > 1, argument.value - 1};
+    return text_contains(kernel, "[abi:v") || text_starts_with(kernel, "cudapy::") ? (struct opt_i64){0} : argument;
+}
+
 static void find_index(struct inquiry *inquiry, const struct pointer *pointer, struct incident *incident) {
     struct allocation_match *array = &incident->allocation;
     const int64_t size = (int64_t)pointer->element_size;
@@ -206,7 +213,10 @@ static void find_cause(struct inquiry *inquiry, const struct guilt *guilt, struc
         return;
     /* A pointer that is good, and an access through it that is not. */
     const bool is_good = owner ? is_mapped || !inquiry->territory.has_map : is_mapped;
-    if (is_good || (incident->allocation.match && guilt->neighbour.known && pointer->is_indexed))
+    /* With no map and no label, that shows in other threads that did well, or in an address where a mapping ends. */
+    const bool starts_page =
+        incident->allocation.offset.value > 0 && incident->address.value % TERRITORY_PAGE_SIZE == 0;
+    if (is_good || (incident->allocation.match && pointer->is_indexed && (guilt->neighbour.known || starts_page)))
         set_cause(inquiry, incident, CAUSE_OUT_OF_BOUNDS,
                   !is_good || incident_is_likely(incident, "allocation") || is_likely,
                   "the pointer is good, and the address that was made from it is not");
@@ -262,7 +272,8 @@ void array_describe(struct inquiry *inquiry, const struct guilt *guilt, struct i
         describe_by_address(inquiry, guilt, incident);
     if (!is_misaligned)
         find_cause(inquiry, guilt, incident);
-    const struct opt_i64 argument = has_pointer ? argument_of(inquiry, suspect) : (struct opt_i64){0};
+    const struct opt_i64 argument =
+        has_pointer ? as_users_argument(argument_of(inquiry, suspect), incident->kernel) : (struct opt_i64){0};
     if (incident->allocation.match == MATCH_POINTER) {
         incident->allocation.argument = argument;
         find_index(inquiry, &suspect->pointer, incident);

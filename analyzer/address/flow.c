@@ -6,6 +6,10 @@ bool flow_reaches_goal(const struct flow *flow) {
     return flow->nodes.items[FLOW_GOAL].first_in;
 }
 
+bool flow_comes_round(const struct flow *flow) {
+    return flow->repeats;
+}
+
 /* Some way from the start to the goal. A node's oldest edge comes from the node that found it, so none is met twice. */
 static struct node_list any_way(const struct flow *flow) {
     struct node_list way = {0};
@@ -74,15 +78,6 @@ static enum flow_turn turn_towards(const struct flow *flow, uint32_t from, uint3
     return turns == 1U << FLOW_TAKEN ? FLOW_TAKEN : turns == 1U << FLOW_NOT_TAKEN ? FLOW_NOT_TAKEN : FLOW_ANY_WAY;
 }
 
-static bool leads_elsewhere(const struct flow *flow, uint32_t node, uint32_t to, uint32_t mark) {
-    for (uint32_t edge = flow->nodes.items[node].first_out; edge; edge = flow->edges.items[edge].next_out) {
-        const uint32_t next = flow->edges.items[edge].to;
-        if (next != to && flow->nodes.items[next].mark != mark && flow->nodes.items[next].pc != flow->plan.to)
-            return true;
-    }
-    return false;
-}
-
 /* Adds, last first, what runs from the last run of `from` up to `to`. */
 static void add_legs(struct flow *flow, uint32_t from, uint32_t to, struct node_list *between,
                      struct flow_route *route) {
@@ -96,7 +91,6 @@ static void add_legs(struct flow *flow, uint32_t from, uint32_t to, struct node_
     for (size_t i = 1; i < between->count; i++) {
         flow_add_effects(flow, &flow->nodes.items[between->items[i]], &gap.effects);
         route->may_return |= flow->nodes.items[between->items[i]].is_return;
-        gap.may_leave |= leads_elsewhere(flow, between->items[i], to, mark);
     }
     if (first->callee)
         flow_add_effects(flow, first, &gap.effects);
@@ -124,6 +118,14 @@ bool flow_route(struct flow *flow, size_t max_legs, struct flow_route *route_out
     }
     *route_out = route;
     return true;
+}
+
+void flow_add_effects_on_the_way(struct flow *flow, struct effects *effects) {
+    struct node_list way = {0};
+    VEC_PUSH(flow->program->arena, &way, FLOW_GOAL);
+    spread_backward(flow, &way, FLOW_START, ++flow->last_mark);
+    for (size_t i = 1; i < way.count; i++)
+        flow_add_effects(flow, &flow->nodes.items[way.items[i]], effects);
 }
 
 struct addresses flow_dead_ends(const struct flow *flow) {

@@ -41,7 +41,6 @@ struct flow_leg {
     uint64_t pc; /* of a gap: where it ends */
     bool is_gap;
     bool is_loop;           /* a gap that goes round `pc` */
-    bool may_leave;         /* a gap from which a thread may go elsewhere */
     enum flow_turn turn;    /* of a guarded jump, the last time that it ran */
     struct effects effects; /* of a gap */
 };
@@ -58,8 +57,19 @@ struct flow;
 /* Null if the code cannot be followed: it is too large, or jumps to places that are not known. */
 struct flow *flow_explore(struct program *program, const struct flow_plan *plan);
 bool flow_reaches_goal(const struct flow *flow);
+/* Whether a way that starts after an instruction leads back to it. */
+bool flow_comes_round(const struct flow *flow);
 /* The instructions that lie on every way to the goal, with gaps between them. Fails if there is no way. */
 bool flow_route(struct flow *flow, size_t max_legs, struct flow_route *route_out);
+
+/* Adds what any way to the goal may change. */
+void flow_add_effects_on_the_way(struct flow *flow, struct effects *effects);
+
+struct sass_operands VEC(struct sass_operand);
+
+/* The constants that, on any way to the goal, were added unscaled to make these words. None if anything else may have
+ * been, but for numbers and scaled values: a load, for one. */
+struct sass_operands flow_added_constants(struct flow *flow, const struct sass_operand *words, size_t count);
 
 /* The calls in the graph from which no thread returns. */
 struct addresses flow_dead_ends(const struct flow *flow);

@@ -69,15 +69,31 @@ static void line_up(struct inquiry *inquiry, const struct dump_warp *warp, uint3
             lineup->count += suspect->presence != PRESENCE_SKIPPED;
         }
     }
+    /* In a later round of a loop, the guilty thread may look innocent or have skipped the access. */
     lineup->is_complete = count == (size_t)__builtin_popcount(warp->valid_lanes) &&
+                          (!lineup->may_repeat || count == 1) &&
                           (!may_split || (count && !(warp->valid_lanes & ~lanes) && is_whole(warp, rows)));
+}
+
+/* The threads that are cleared, or that stayed close to their pointer where nothing else can be told. */
+static uint32_t looking_good(const struct lineup *lineup) {
+    enum { CLOSE = 32 * TERRITORY_PAGE_SIZE };
+    uint32_t set = with_blame(lineup, BLAME_CLEARED);
+    for (size_t i = 0; i < lineup->count; i++) {
+        const struct suspect *suspect = &lineup->items[i];
+        const struct opt_u64 address = whole_address(suspect->address), pointer = suspect->pointer.address;
+        if (suspect->blame <= BLAME_WEAK && address.known && pointer.known &&
+            address_distance(address.value, pointer.value) < CLOSE)
+            set |= 1U << i;
+    }
+    return set;
 }
 
 /* A thread that did not run the access may hold any address, so one that merely may have is named only if nobody
  * else can be guilty. */
 static struct verdict convict(const struct lineup *lineup, uint32_t bad, bool is_likely, const char *how) {
-    const uint32_t present = bad & with_presence(lineup, PRESENCE_PROBABLE);
-    const bool is_only = is_single(bad) && lineup->is_complete && !(with_blame(lineup, BLAME_LOST) & ~bad);
+    const uint32_t present = bad & with_presence(lineup, PRESENCE_LIKELY);
+    const bool is_only = is_single(bad) && lineup->is_complete && (looking_good(lineup) | bad) == everyone(lineup);
     if (!present && !is_only)
         return (struct verdict){0};
     const uint32_t guilty = present ? present : bad;
@@ -88,7 +104,9 @@ static struct verdict convict(const struct lineup *lineup, uint32_t bad, bool is
 
 /* Somebody faulted. That is enough if there is only one thread, or if all went to the same page. */
 static struct verdict by_elimination(const struct inquiry *inquiry, const struct lineup *lineup) {
-    if (!lineup->is_complete)
+    const bool is_mapped =
+        inquiry->territory.has_map && lineup->items[0].space == SASS_GLOBAL && lineup->items[0].blame == BLAME_CLEARED;
+    if (!lineup->is_complete || (is_mapped && inquiry->fault->exception))
         return (struct verdict){0};
     if (lineup->count == 1)
         return (struct verdict){1, false, "no other thread of its warp ran the access"};
@@ -96,7 +114,7 @@ static struct verdict by_elimination(const struct inquiry *inquiry, const struct
     for (const struct suspect *suspect = lineup->items; suspect < lineup->items + lineup->count; suspect++) {
         const struct opt_u64 address = whole_address(suspect->address);
         if (!address.known || address.value / SMALL_PAGE_SIZE != page || suspect->space != SASS_GLOBAL ||
-            (suspect->address.is_likely && suspect->blame == BLAME_NONE))
+            (suspect->address.is_likely && suspect->blame <= BLAME_NONE))
             return (struct verdict){0};
     }
     if (lineup->may_repeat || inquiry->fault->kind != KIND_ILLEGAL_ADDRESS || !inquiry->fault->exception)
@@ -181,18 +199,19 @@ static struct verdict judge_warp(struct inquiry *inquiry, const struct lineup *l
         !territory_allocation(&inquiry->territory, lineup->items[0].pointer.address.value))
         return by_distance(lineup);
     const struct verdict deduced = by_elimination(inquiry, lineup);
-    if (with_blame(lineup, BLAME_PROVEN))
-        return by_blame(lineup, BLAME_PROVEN);
     if (deduced.guilty)
         return deduced;
+    if (with_blame(lineup, BLAME_PROVEN))
+        return by_blame(lineup, BLAME_PROVEN);
     if (with_blame(lineup, BLAME_LIKELY))
         return by_blame(lineup, BLAME_LIKELY);
     if (find_outliers(lineup) && !inquiry->territory.has_map && inquiry->fault->kind == KIND_ILLEGAL_ADDRESS)
         return by_distance(lineup);
-    const uint32_t clear = with_blame(lineup, BLAME_NONE), lost = with_blame(lineup, BLAME_LOST);
-    if (clear && with_blame(lineup, BLAME_WEAK) && (inquiry->territory.has_map || !lineup->items[0].pointer.address.known))
+    const uint32_t clear = with_blame(lineup, BLAME_CLEARED), lost = with_blame(lineup, BLAME_LOST);
+    if (clear && with_blame(lineup, BLAME_WEAK) &&
+        (inquiry->territory.has_map || !lineup->items[0].pointer.address.known))
         return by_blame(lineup, BLAME_WEAK);
-    if (is_single(lost) && (clear | lost) == everyone(lineup) && inquiry->territory.has_map && !lineup->may_repeat &&
+    if (is_single(lost) && (clear | lost) == everyone(lineup) && inquiry->territory.has_map && lineup->is_complete &&
         inquiry->fault->exception)
         return convict(lineup, lost, true, "every other thread of its warp had a good address");
     return (struct verdict){0};
@@ -203,7 +222,7 @@ static void keep_first(struct inquiry *inquiry, const struct lineup *lineup, str
     const uint32_t lost = with_blame(lineup, BLAME_LOST);
     const uint32_t bad = with_blame(lineup, BLAME_PROVEN) | with_blame(lineup, BLAME_LIKELY);
     const uint32_t concerned = verdict.guilty ? 1U << __builtin_ctz(verdict.guilty) : everyone(lineup);
-    const uint32_t innocent = with_blame(lineup, BLAME_NONE) & with_presence(lineup, PRESENCE_PROBABLE) & ~verdict.guilty;
+    const uint32_t innocent = looking_good(lineup) & with_presence(lineup, PRESENCE_LIKELY) & ~verdict.guilty;
     *guilt = (struct guilt){.is_likely = verdict.is_likely,
                             .how = verdict.how,
                             .first = ARENA_NEW(inquiry->arena, struct suspect),
@@ -241,7 +260,8 @@ struct guilt guilt_find(struct inquiry *inquiry) {
         if (lineup->count && !threads && (verdict.guilty || !guilt.first))
             keep_first(inquiry, lineup, verdict, &guilt);
         threads += (uint64_t)__builtin_popcount(verdict.guilty);
-        is_partial |= !verdict.guilty || (with_blame(lineup, BLAME_LOST) & ~verdict.guilty);
+        is_partial |= !verdict.guilty || !lineup->is_complete || (with_blame(lineup, BLAME_PROVEN) & ~verdict.guilty) ||
+                      (with_blame(lineup, BLAME_LOST) & ~verdict.guilty);
     }
     guilt.threads = threads;
     guilt.is_partial = is_partial;

@@ -4,9 +4,8 @@ enum { MAX_ADDENDS = 32, MAX_STRIDE = 256 };
 
 struct addend {
     uint32_t value;
-    bool is_sum;     /* its own addends are listed too */
-    bool was_moved;  /* it came through a copy */
-    bool after_loop; /* a loop has added to it since */
+    bool is_sum;    /* its own addends are listed too */
+    bool was_moved; /* it came through a copy */
 };
 
 /* What one word of the address is the sum of. */
@@ -38,17 +37,13 @@ static bool is_number(const struct search *search, uint32_t value) {
     return operand->origin == VALUE_OPERAND && operand->operand.source == SASS_IMMEDIATE;
 }
 
-static void collect(const struct search *search, struct addends *addends, uint32_t copy, bool after_loop) {
+static void collect(const struct search *search, struct addends *addends, uint32_t copy) {
     const uint32_t value = replay_original(search->replay, copy);
     addends->is_cut |= copy && addends->count == MAX_ADDENDS;
     if (!copy || addends->is_cut)
         return;
     struct addend *addend = &addends->items[addends->count++];
-    *addend = (struct addend){.value = value, .was_moved = value != copy, .after_loop = after_loop};
-    if (value_of(search, value)->is_advanced) {
-        addend->is_sum = true;
-        collect(search, addends, value_of(search, value)->previous, true);
-    }
+    *addend = (struct addend){.value = value, .was_moved = value != copy};
     const struct trace_step *step = maker_of(search, value);
     if (!step || step->instruction.arithmetic.function == SASS_SEL)
         return;
@@ -57,7 +52,7 @@ static void collect(const struct search *search, struct addends *addends, uint32
     addend->is_sum = added;
     for (size_t i = 0; i < SASS_INPUTS; i++)
         if ((added >> i & 1) && !op->inputs[i].negated)
-            collect(search, addends, step->inputs[i], after_loop);
+            collect(search, addends, step->inputs[i]);
 }
 
 /* The bank in the high word and the offset in the low, if the value is a constant. */
@@ -100,9 +95,8 @@ static bool are_halves(const struct search *search, const struct addend *low, co
     if (is_number(search, low->value) && is_number(search, high->value))
         return low->was_moved && high->was_moved;
     if (is_opaque(search, low->value) && is_opaque(search, high->value))
-        return low->is_sum == high->is_sum &&
-               ((first->location % 2 == 0 && second->location == first->location + 1) ||
-                (!low->is_sum && count_opaque(search, &search->low) == 1));
+        return (first->location % 2 == 0 && second->location == first->location + 1) ||
+               count_opaque(search, &search->low) == 1;
     const struct trace_step *maker = maker_of(search, low->value), *carrier = maker_of(search, high->value);
     if (!maker || !carrier)
         return false;
@@ -116,11 +110,11 @@ static struct pointer pointer_of(const struct search *search, const struct adden
     const struct replay *replay = search->replay;
     const struct opt_u64 constant = constant_of(search, low->value);
     return (struct pointer){
-        .address = whole_address(
-            (struct partial_address){replay_word(replay, low->value), replay_word(replay, high->value)}),
+        .address =
+            whole_address((struct partial_address){replay_word(replay, low->value), replay_word(replay, high->value)}),
         .low = low->value,
         .high = high->value,
-        .is_likely = low->after_loop || replay->facts[low->value].is_likely || replay->facts[high->value].is_likely,
+        .is_likely = replay_is_likely(replay, low->value) || replay_is_likely(replay, high->value),
         .is_original = is_loaded(search, low->value) || is_number(search, low->value),
         .parameter = constant.known ? thread_parameter_offset(replay->thread, constant.value) : (struct opt_u64){0}};
 }
@@ -158,6 +152,27 @@ static struct pointer choose_innermost(const struct search *search) {
     return is_tied ? (struct pointer){0} : best;
 }
 
+/* A pointer that was moved along by a loop, or set on several ways, if all of them start from one constant. */
+static struct pointer choose_constant(const struct search *search) {
+    const struct thread_state *thread = search->replay->thread;
+    struct pointer found = {0};
+    VEC_EACH (high, &search->trace->high_constants) {
+        const struct sass_operand low = {SASS_CONSTANT, high->value - 4, high->bank};
+        const struct opt_u64 address =
+            whole_address((struct partial_address){thread_operand(thread, low), thread_operand(thread, *high)});
+        const bool is_alone = search->trace->high_constants.count == 1;
+        if (!address.known || low.value % 8)
+            return (struct pointer){0};
+        if (!is_alone && territory_standing(search->territory, address.value) < STANDING_HOST)
+            continue;
+        if (found.address.known)
+            return (struct pointer){0};
+        found = (struct pointer){.address = address, .is_original = true, .is_indexed = true};
+        found.parameter = low.bank ? (struct opt_u64){0} : thread_parameter_offset(thread, low.value);
+    }
+    return found;
+}
+
 /* Where the pointer itself is lost, a sum on the way, such as the start of a row, may still point into the array. */
 static struct pointer choose_partial_sum(const struct search *search) {
     struct pointer found = {0};
@@ -179,7 +194,7 @@ static struct pointer choose_partial_sum(const struct search *search) {
 struct term {
     bool exists;
     uint32_t index;
-    uint64_t scale;  /* 0 if it is not known */
+    uint64_t scale; /* 0 if it is not known */
     bool is_stride; /* the scale is a constant of the launch, and not of the code */
 };
 
@@ -189,8 +204,8 @@ static struct term product_term(const struct search *search, uint32_t a, uint32_
     const uint32_t index = swap ? b : a, factor = swap ? a : b;
     const bool is_stride = constant_of(search, replay_original(search->replay, factor)).known;
     const int64_t scale = (int32_t)replay_word(search->replay, factor).value;
-    return (struct term){a && b, index, is_stride || is_number(search, factor) ? (uint64_t)(scale < 0 ? -scale : scale) : 0,
-                         is_stride};
+    return (struct term){
+        a && b, index, is_stride || is_number(search, factor) ? (uint64_t)(scale < 0 ? -scale : scale) : 0, is_stride};
 }
 
 /* The scaled index that the addend's own step brings in. */
@@ -221,10 +236,10 @@ static void find_scale(const struct search *search, struct pointer *pointer) {
     bool has_plain_offset = false;
     for (const struct addend *addend = search->low.items; addend < search->low.items + search->low.count; addend++) {
         const struct term term = term_of(search, addend->value);
-        const bool is_plain = !term.exists && !addend->is_sum && addend->value != pointer->low &&
-                              !is_number(search, addend->value);
+        const bool is_plain =
+            !term.exists && !addend->is_sum && addend->value != pointer->low && !is_number(search, addend->value);
         has_plain_offset |= is_plain;
-        pointer->is_indexed |= term.exists || is_plain || addend->after_loop;
+        pointer->is_indexed |= term.exists || is_plain;
         if (!term.exists)
             continue;
         terms++;
@@ -248,14 +263,19 @@ static void find_scale(const struct search *search, struct pointer *pointer) {
 struct pointer pointer_find(const struct replay *replay, const struct territory *territory) {
     struct search search = {replay, replay->trace, territory};
     const uint32_t *inputs = trace_focus(replay->trace)->inputs;
-    collect(&search, &search.low, inputs[TRACE_BASE], false);
-    collect(&search, &search.low, inputs[TRACE_UNIFORM], false);
-    collect(&search, &search.high, inputs[TRACE_BASE_HIGH], false);
-    collect(&search, &search.high, inputs[TRACE_UNIFORM_HIGH], false);
+    collect(&search, &search.low, inputs[TRACE_BASE]);
+    collect(&search, &search.low, inputs[TRACE_UNIFORM]);
+    collect(&search, &search.high, inputs[TRACE_BASE_HIGH]);
+    collect(&search, &search.high, inputs[TRACE_UNIFORM_HIGH]);
     if (search.low.is_cut || search.high.is_cut)
         return (struct pointer){0};
     struct pointer pointer = choose_innermost(&search);
-    if (!pointer.address.known)
+    struct pointer constant = pointer.is_original ? (struct pointer){0} : choose_constant(&search);
+    constant.low = pointer.low;
+    constant.high = pointer.high;
+    if (constant.address.known)
+        pointer = constant;
+    else if (!pointer.address.known)
         pointer = choose_partial_sum(&search);
     find_scale(&search, &pointer);
     return pointer;

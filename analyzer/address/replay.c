@@ -29,7 +29,10 @@ static void learn(struct solver *solver, uint32_t value, struct sass_word word, 
         *old = fact;
         solver->progressed = true;
     } else if (old->word != word.value) {
-        *(old->is_likely || fact.is_likely ? &solver->likely_conflict : &solver->conflict) = true;
+        *((old->doubts | fact.doubts) & DOUBT_CHANGED ? &solver->likely_conflict : &solver->conflict) = true;
+    } else if (old->source != FACT_ASSUMED && old->doubts != fact.doubts && !(fact.doubts & ~old->doubts)) {
+        old->doubts = fact.doubts;
+        solver->progressed = true;
     }
 }
 
@@ -38,20 +41,21 @@ struct sass_word replay_guard(const struct replay *replay, const struct trace_st
     return (struct sass_word){guard.known, (guard.value != 0) != step->instruction.guard.negated};
 }
 
-static bool gather_inputs(const struct replay *replay, const struct trace_step *step,
-                          struct sass_word inputs_out[SASS_INPUTS]) {
-    bool is_likely = false;
+/* Returns their doubts. */
+static uint16_t gather_inputs(const struct replay *replay, const struct trace_step *step,
+                              struct sass_word inputs_out[SASS_INPUTS]) {
+    uint16_t doubts = 0;
     for (size_t i = 0; i < SASS_INPUTS; i++) {
         inputs_out[i] = replay_word(replay, step->inputs[i]);
-        is_likely |= replay->facts[step->inputs[i]].is_likely;
+        doubts |= replay->facts[step->inputs[i]].doubts;
     }
-    return is_likely;
+    return doubts;
 }
 
 struct partial_address replay_address(const struct replay *replay, const struct trace_step *step) {
     const struct sass_access *access = &step->instruction.access;
     struct sass_word in[SASS_INPUTS];
-    const bool is_likely = gather_inputs(replay, step, in);
+    const bool is_likely = gather_inputs(replay, step, in) & DOUBT_CHANGED;
     const uint64_t base = (uint64_t)in[TRACE_BASE_HIGH].value << 32 | in[TRACE_BASE].value;
     const uint64_t uniform = (uint64_t)in[TRACE_UNIFORM_HIGH].value << 32 | in[TRACE_UNIFORM].value;
     const uint64_t sum = base * access->scale + uniform + (uint64_t)(int64_t)access->offset;
@@ -67,16 +71,16 @@ static void apply_arithmetic(struct solver *solver, const struct trace_step *ste
     const struct sass_arithmetic *op = &step->instruction.arithmetic;
     const struct replay_fact *facts = solver->replay->facts;
     struct sass_word inputs[SASS_INPUTS], outputs[SASS_OUTPUTS];
-    const bool is_likely = gather_inputs(solver->replay, step, inputs);
+    const uint16_t doubts = gather_inputs(solver->replay, step, inputs);
     sass_compute(op, inputs, outputs);
     for (enum sass_output output = SASS_LOW; output < SASS_OUTPUTS; output++) {
         const uint32_t result = step->results[output];
         if (!result)
             continue;
-        learn(solver, result, outputs[output], (struct replay_fact){.source = FACT_COMPUTED, .is_likely = is_likely});
+        learn(solver, result, outputs[output], (struct replay_fact){.source = FACT_COMPUTED, .doubts = doubts});
         if (outputs[output].known || facts[result].source == FACT_UNKNOWN)
             continue;
-        const struct replay_fact solved = {0, result, FACT_SOLVED, is_likely || facts[result].is_likely};
+        const struct replay_fact solved = {0, result, FACT_SOLVED, doubts | facts[result].doubts};
         for (enum sass_input input = SASS_A; input < SASS_IN_P; input++)
             if (!inputs[input].known)
                 learn(solver, step->inputs[input], sass_solve(op, inputs, input, output, facts[result].word), solved);
@@ -87,9 +91,17 @@ static void apply_arithmetic(struct solver *solver, const struct trace_step *ste
 static bool may_read(const struct solver *solver, const struct trace_step *step, uint32_t result) {
     const struct replay *replay = solver->replay;
     if (step->instruction.access.space == SASS_CONSTANT_BANK)
-        return solver->trace->values.items[result].is_relevant;
-    return solver->trusts_memory && solver->trace->values.items[result].is_wanted &&
-           step < trace_focus(solver->trace) && !replay->overwritten[step - solver->trace->steps.items];
+        return solver->trace->values.items[result].is_relevant && replay->facts[result].source != FACT_COMPUTED;
+    return solver->trusts_memory && replay->facts[result].source == FACT_UNKNOWN &&
+           solver->trace->values.items[result].is_wanted && step < trace_focus(solver->trace) &&
+           !replay->overwritten[step - solver->trace->steps.items];
+}
+
+static uint16_t forks_that_store(const struct trace *trace) {
+    uint16_t forks = 0;
+    for (size_t i = 0; i < trace->fork_count; i++)
+        forks |= (uint16_t)((trace->forks[i].effects.stores != 0) << i);
+    return forks;
 }
 
 static void apply_load(struct solver *solver, const struct trace_step *step) {
@@ -97,36 +109,38 @@ static void apply_load(struct solver *solver, const struct trace_step *step) {
     const struct replay *replay = solver->replay;
     const struct partial_address address = replay_address(replay, step);
     const struct sass_word guard = replay_guard(replay, step);
-    const bool is_constant = access->space == SASS_CONSTANT_BANK;
+    struct sass_word inputs[SASS_INPUTS];
+    /* A detour may have stored anywhere. */
+    const uint16_t doubts = gather_inputs(replay, step, inputs) |
+                            (access->space == SASS_CONSTANT_BANK ? 0 : DOUBT_CHANGED | forks_that_store(solver->trace));
     if (!whole_address(address).known || !access->size || access->extra_predicate || (guard.known && !guard.value))
         return;
     for (unsigned part = 0; part < SASS_OUTPUTS; part++) {
         const uint32_t result = step->results[part], size = access->size < 4 ? access->size : 4;
-        if (!result || replay->facts[result].source != FACT_UNKNOWN || !may_read(solver, step, result))
+        if (!result || !may_read(solver, step, result))
             continue;
         const struct place place = thread_resolve(replay->thread, access, whole_address(address).value + 4 * part);
         struct sass_word word = thread_load(replay->thread, place, size);
         if (access->sign_extends && word.value >> (8 * size - 1))
             word.value |= UINT32_MAX << (8 * size - 1);
-        learn(solver, result, word,
-              (struct replay_fact){.source = FACT_COMPUTED, .is_likely = address.is_likely || !is_constant});
+        learn(solver, result, word, (struct replay_fact){.source = FACT_COMPUTED, .doubts = doubts});
     }
 }
 
-static void copy_fact(struct solver *solver, uint32_t to, uint32_t from, bool guard_is_likely) {
-    const bool is_likely = guard_is_likely || solver->replay->facts[from].is_likely;
-    learn(solver, to, replay_word(solver->replay, from), (struct replay_fact){0, from, FACT_COPIED, is_likely});
+static void copy_fact(struct solver *solver, uint32_t to, uint32_t from, uint16_t guard_doubts) {
+    const uint16_t doubts = guard_doubts | solver->replay->facts[from].doubts;
+    learn(solver, to, replay_word(solver->replay, from), (struct replay_fact){0, from, FACT_COPIED, doubts});
 }
 
 static void apply_guard(struct solver *solver, const struct trace_step *step) {
     const struct sass_word guard = replay_guard(solver->replay, step);
-    const bool is_likely = solver->replay->facts[step->guard].is_likely;
+    const uint16_t doubts = solver->replay->facts[step->guard].doubts;
     for (uint32_t i = step->first_write; guard.known && i < step->end_write; i++) {
         const struct trace_value *value = &solver->trace->values.items[i];
         const uint32_t same = guard.value ? value->chosen : value->previous;
         if (value->origin == VALUE_CHOICE && !solver->trace->values.items[same].is_pending) {
-            copy_fact(solver, i, same, is_likely);
-            copy_fact(solver, same, i, is_likely);
+            copy_fact(solver, i, same, doubts);
+            copy_fact(solver, same, i, doubts);
         }
     }
 }
@@ -155,6 +169,15 @@ static void propagate(struct solver *solver) {
     }
 }
 
+/* A register holds something else if the thread turned off before it was set, or if the detour overwrites it. */
+static uint16_t forks_that_change(const struct trace *trace, const struct trace_value *value) {
+    uint16_t forks = 0;
+    for (size_t i = 0; i < trace->fork_count; i++)
+        if (value->step > trace->forks[i].step || effects_write(&trace->forks[i].effects, value->location))
+            forks |= (uint16_t)(1U << i);
+    return forks;
+}
+
 static void learn_dumped(struct solver *solver) {
     const struct thread_state *thread = solver->replay->thread;
     for (uint32_t i = 0; i < solver->trace->values.count; i++) {
@@ -167,41 +190,48 @@ static void learn_dumped(struct solver *solver) {
             learn(solver, i, thread_operand(thread, value->operand), (struct replay_fact){.source = FACT_GIVEN});
         else if (value->survives && (!is_likely || solver->trusts_memory))
             learn(solver, i, thread_register(thread, value->location),
-                  (struct replay_fact){.source = FACT_DUMPED, .is_likely = is_likely});
+                  (struct replay_fact){.source = FACT_DUMPED,
+                                       .doubts =
+                                           (is_likely ? DOUBT_CHANGED : 0) | forks_that_change(solver->trace, value)});
     }
     solver->replay->work += solver->trace->values.count / 8;
 }
 
-/* What the guards say, before any of them is assumed. */
+/* What one guard says, before any is assumed. */
+static enum presence judge_guard(const struct replay *replay, const struct trace_step *step, unsigned fork_bit) {
+    const struct sass_word required = trace_required_guard(replay->trace, step), guard = replay_guard(replay, step);
+    const uint16_t doubts = replay->facts[step->guard].doubts;
+    if (required.known && guard.known && guard.value != required.value)
+        return PRESENCE_SKIPPED;
+    /* A branch with a second condition may have been left untaken although its guard was true. */
+    if (!required.known || !guard.known || (doubts & fork_bit) || step->instruction.other_condition ||
+        step->instruction.access.extra_predicate)
+        return PRESENCE_POSSIBLE;
+    return doubts & DOUBT_CHANGED ? PRESENCE_LIKELY : PRESENCE_CERTAIN;
+}
+
 static enum presence judge_guards(const struct replay *replay) {
     const struct trace *trace = replay->trace;
-    enum presence presence = trace->may_be_skipped ? PRESENCE_POSSIBLE : PRESENCE_CERTAIN;
-    VEC_EACH (step, &trace->steps) {
-        const struct sass_word required = trace_required_guard(trace, step), guard = replay_guard(replay, step);
-        if (trace->may_be_skipped && step < trace_focus(trace) && step->leg.may_leave && !step->leg.is_loop)
-            presence = PRESENCE_POSSIBLE;
-        if (!required.known || step->instruction.class == SASS_EXIT)
-            continue;
-        if (guard.known && guard.value != required.value)
-            return PRESENCE_SKIPPED;
-        if (step != trace_focus(trace))
-            presence = guard.known ? PRESENCE_PROBABLE : PRESENCE_POSSIBLE;
-        else if (!guard.known || step->instruction.access.extra_predicate)
-            presence = PRESENCE_POSSIBLE;
-        else if (step->instruction.guarded && presence == PRESENCE_POSSIBLE)
-            presence = PRESENCE_PROBABLE;
+    enum presence presence = judge_guard(replay, trace_focus(trace), 0);
+    for (size_t i = 0; i < trace->fork_count; i++) {
+        const enum presence at_fork = judge_guard(replay, &trace->steps.items[trace->forks[i].step], 1U << i);
+        presence = at_fork < presence ? at_fork : presence;
     }
-    return presence;
+    return trace->has_blind_bypass && presence > PRESENCE_POSSIBLE ? PRESENCE_POSSIBLE : presence;
+}
+
+static void assume_guard(struct solver *solver, const struct trace_step *step) {
+    struct sass_word required = trace_required_guard(solver->trace, step);
+    required.value ^= step->instruction.guard.negated;
+    learn(solver, step->guard, required, (struct replay_fact){.source = FACT_ASSUMED, .doubts = DOUBT_CHANGED - 1});
 }
 
 static void assume_guards(struct solver *solver) {
+    const struct trace *trace = solver->trace;
     solver->progressed = false;
-    VEC_EACH (step, &solver->trace->steps) {
-        struct sass_word required = trace_required_guard(solver->trace, step);
-        required.value ^= step->instruction.guard.negated;
-        if (solver->trace->values.items[step->guard].is_relevant)
-            learn(solver, step->guard, required, (struct replay_fact){.source = FACT_ASSUMED});
-    }
+    assume_guard(solver, trace_focus(trace));
+    for (size_t i = 0; i < trace->fork_count; i++)
+        assume_guard(solver, &trace->steps.items[trace->forks[i].step]);
     if (solver->progressed)
         propagate(solver);
 }
@@ -241,7 +271,8 @@ static bool find_overwritten_loads(struct replay *replay) {
         if (!was_read_again(replay, load))
             continue;
         const struct sass_access *access = &load->instruction.access;
-        const struct place read = thread_resolve(replay->thread, access, whole_address(replay_address(replay, load)).value);
+        const struct place read =
+            thread_resolve(replay->thread, access, whole_address(replay_address(replay, load)).value);
         for (const struct trace_step *store = load + 1; store <= VEC_LAST(&trace->steps); store++)
             if (may_overwrite(replay, store, read, access->size))
                 found = replay->overwritten[load - trace->steps.items] = true;

@@ -18,14 +18,17 @@ enum fact_source {
     FACT_ASSUMED,  /* a guard, as it must have been */
 };
 
+/* A fact's doubts. Below this, a bit for each fork: it need not hold for a thread that turned off there. */
+enum { DOUBT_CHANGED = 1 << TRACE_MAX_FORKS }; /* it rests on memory or a uniform register that may have changed */
+
 struct replay_fact {
     uint32_t word, from;
     uint8_t source; /* enum fact_source */
-    bool is_likely; /* rests on memory or a uniform register that may have changed */
+    uint16_t doubts;
 };
 
 /* Whether the thread ran the focus. */
-enum presence { PRESENCE_SKIPPED, PRESENCE_POSSIBLE, PRESENCE_PROBABLE, PRESENCE_CERTAIN };
+enum presence { PRESENCE_SKIPPED, PRESENCE_POSSIBLE, PRESENCE_LIKELY, PRESENCE_CERTAIN };
 
 struct replay {
     const struct trace *trace;
@@ -54,6 +57,10 @@ void replay_run(struct replay *replay, const struct thread_state *thread);
 
 static inline struct sass_word replay_word(const struct replay *replay, uint32_t value) {
     return (struct sass_word){replay->facts[value].source != FACT_UNKNOWN, replay->facts[value].word};
+}
+
+static inline bool replay_is_likely(const struct replay *replay, uint32_t value) {
+    return replay->facts[value].doubts & DOUBT_CHANGED;
 }
 
 /* The step's guard, after its negation. */

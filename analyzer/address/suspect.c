@@ -25,7 +25,6 @@ static struct replay *replay_for(struct inquiry *inquiry, const struct thread_st
     memset(&stop, 0, sizeof stop);
     stop.pc = thread->lane.pc;
     stop.before_focus = !fault->exception && stop.pc == fault->pc.value;
-    stop.may_have_skipped = !(thread->warp->active_lanes >> thread->lane.number & 1);
     thread_returns(thread, stop.returns, TRACE_MAX_CALLERS);
     size_t *number = map_insert(inquiry->arena, &inquiry->replay_at, &stop, sizeof stop);
     if (!*number && inquiry->replays.count < INQUIRY_MAX_TRACES) {
@@ -88,6 +87,8 @@ static void judge_range(struct territory *territory, struct suspect *suspect, ui
         blame(suspect, BLAME_LIKELY, "its address is in no labelled allocation");
     else if (territory->labelled.count)
         blame(suspect, BLAME_WEAK, "its address is in no labelled allocation");
+    else if (first == last)
+        blame(suspect, BLAME_NONE, NULL);
 }
 
 /* compute-sanitizer stops at an overrun that would not have faulted. */
@@ -133,7 +134,7 @@ static void judge(struct inquiry *inquiry, struct suspect *suspect) {
     suspect->space = place.space;
     const bool by_alignment = inquiry->fault->kind == KIND_MISALIGNED_ADDRESS;
     const bool is_misaligned = suspect->address.low.known && access->size && suspect->address.low.value % access->size;
-    suspect->blame = address.known || (by_alignment && suspect->address.low.known) ? BLAME_NONE : BLAME_LOST;
+    suspect->blame = address.known || (by_alignment && suspect->address.low.known) ? BLAME_CLEARED : BLAME_LOST;
     if (is_misaligned && (by_alignment || !inquiry->fault->exception))
         blame(suspect, BLAME_PROVEN, "its address is not a multiple of the size");
     else if (by_alignment)
@@ -159,7 +160,11 @@ void suspect_examine(struct inquiry *inquiry, struct suspect *suspect) {
     replay_run(replay, &suspect->thread);
     inquiry->work += replay->work;
     suspect->presence = replay->presence;
-    if (suspect->presence == PRESENCE_SKIPPED)
+    /* If the thread cannot have skipped the access, it is the replay that is wrong. */
+    const struct trace *trace = replay->trace;
+    if (replay->contradicts && !trace->fork_count && !trace->has_blind_bypass && !inquiry->access.guarded)
+        suspect->presence = PRESENCE_POSSIBLE;
+    if (replay->presence == PRESENCE_SKIPPED)
         return;
     suspect->address = replay_address(replay, trace_focus(replay->trace));
     suspect->pointer = pointer_find(replay, &inquiry->territory);

@@ -21,9 +21,10 @@ struct inquiry {
 };
 
 enum blame {
-    BLAME_LOST,   /* too little is left of the address */
-    BLAME_NONE,   /* nothing speaks against it */
-    BLAME_WEAK,   /* it is in no labelled allocation, but neither may its array be */
+    BLAME_LOST,    /* too little is left of the address */
+    BLAME_CLEARED, /* the address is good */
+    BLAME_NONE,    /* nothing speaks for it or against it */
+    BLAME_WEAK,    /* it is in no labelled allocation, but neither may its array be */
     BLAME_LIKELY,
     BLAME_PROVEN,
 };

@@ -1,6 +1,5 @@
+#include "analyzer/address/bypass.h"
 #include "analyzer/address/trace_values.h"
-
-enum { MAX_SEARCH = 256 };
 
 static bool find_route(struct program *program, const struct flow_plan *plan, size_t max_legs,
                        struct flow_route *route_out) {
@@ -10,19 +9,22 @@ static bool find_route(struct program *program, const struct flow_plan *plan, si
 
 /* A warp does not pass the first use of a faulting load's result, which rules out most ways. One that stops outside
  * every function was diverted by the driver at a fence. */
-static bool route_to_stop(struct program *program, uint64_t focus, const struct sass_instruction *access,
-                          const struct trace_stop *stop, struct flow_route *route_out) {
-    struct flow_plan plan = {.from = focus,
-                             .after = true,
-                             .goal = code_function_at(program->code, stop->pc) ? FLOW_TO_PC : FLOW_TO_FENCE,
-                             .to = stop->pc,
-                             .crosses_functions = true,
-                             .busy_scoreboard = access->writes[0].count ? access->result_scoreboard : 0};
-    if (find_route(program, &plan, TRACE_MAX_AFTER, route_out))
+static struct flow_plan plan_to_stop(const struct program *program, uint64_t focus,
+                                     const struct sass_instruction *access, uint64_t stop) {
+    return (struct flow_plan){.from = focus,
+                              .after = true,
+                              .goal = code_function_at(program->code, stop) ? FLOW_TO_PC : FLOW_TO_FENCE,
+                              .to = stop,
+                              .crosses_functions = true,
+                              .busy_scoreboard = access->writes[0].count ? access->result_scoreboard : 0};
+}
+
+static bool route_to_stop(struct program *program, const struct flow_plan *plan, struct flow_route *route_out) {
+    if (find_route(program, plan, TRACE_MAX_AFTER, route_out))
         return !route_out->is_cut;
     /* Callers that cannot be listed do not matter to a thread that has only run on in a straight line. */
     *route_out = (struct flow_route){.repeats = true};
-    for (uint64_t pc = focus + SASS_INSTRUCTION_SIZE; pc != stop->pc; pc += SASS_INSTRUCTION_SIZE) {
+    for (uint64_t pc = plan->from + SASS_INSTRUCTION_SIZE; pc != plan->to; pc += SASS_INSTRUCTION_SIZE) {
         struct sass_instruction next;
         if (route_out->legs.count == TRACE_MAX_AFTER || !program_fetch(program, pc, &next) ||
             (next.class != SASS_OTHER && next.class != SASS_ACCESS))
@@ -54,9 +56,9 @@ static struct opt_u64 caller_of(struct program *program, const struct code_funct
 static void append_way_to(struct trace *trace, uint64_t pc, const uint64_t *returns, size_t levels, size_t max_legs) {
     const struct code_function *function = code_function_at(trace->program->code, pc);
     struct flow_route route;
-    if (!function || !find_route(trace->program,
-                                 &(struct flow_plan){.from = function->address, .goal = FLOW_TO_PC, .to = pc},
-                                 max_legs, &route))
+    if (!function ||
+        !find_route(trace->program, &(struct flow_plan){.from = function->address, .goal = FLOW_TO_PC, .to = pc},
+                    max_legs, &route))
         return;
     if (levels && !route.is_cut && route.legs.count < max_legs) {
         const struct opt_u64 call = caller_of(trace->program, function, *returns);
@@ -87,40 +89,29 @@ static void find_returns(struct program *program, uint64_t focus, const struct t
     }
 }
 
-static bool can_skip(struct program *program, uint64_t focus, const struct trace_stop *stop,
-                     const struct flow_route *route) {
-    const struct code_function *function = code_function_at(program->code, focus);
-    if (stop->before_focus)
-        return false;
-    if (stop->may_have_skipped || route->may_return || !function)
-        return true;
-    const bool at_fence = !code_function_at(program->code, stop->pc);
-    /* Every later place is reached through this one, the last that the thread passed in the function. */
-    uint64_t last = at_fence ? focus : stop->pc;
-    if (code_function_at(program->code, stop->pc) != function)
-        VEC_EACH (leg, &route->legs)
-            last = code_function_at(program->code, leg->pc) == function ? leg->pc : last;
-    if (last == focus || code_function_at(program->code, last) != function)
-        return true;
-    const struct flow *around = flow_explore(
-        program, &(struct flow_plan){.from = function->address, .goal = FLOW_TO_PC, .to = last, .avoid = {true, focus}});
-    return !around || flow_reaches_goal(around);
+static bool rests_on_gap(const struct trace *trace) {
+    VEC_EACH (value, &trace->values)
+        if (value->is_wanted && (value->origin == VALUE_EARLIER || trace->steps.items[value->step].leg.is_gap))
+            return true;
+    return false;
 }
 
-static bool is_jump(const struct sass_instruction *instruction) {
-    return instruction->class == SASS_BRANCH || instruction->class == SASS_CALL || instruction->class == SASS_RETURN ||
-           instruction->class == SASS_EXIT;
+/* The high word of an address is its pointer's, give or take a carry, however a loop has moved it along. */
+static struct sass_operands find_high_constants(struct program *program, uint64_t focus,
+                                                const struct sass_access *access) {
+    const struct code_function *function = code_function_at(program->code, focus);
+    struct flow *flow =
+        function
+            ? flow_explore(program, &(struct flow_plan){.from = function->address, .goal = FLOW_TO_PC, .to = focus})
+            : NULL;
+    return flow ? flow_added_constants(flow, (const struct sass_operand[]){access->base[1], access->uniform[1]}, 2)
+                : (struct sass_operands){0};
 }
 
 struct sass_word trace_required_guard(const struct trace *trace, const struct trace_step *step) {
-    const struct sass_instruction *instruction = &step->instruction;
-    if (step == trace_focus(trace))
+    if (step == trace_focus(trace) || step->leg.turn == FLOW_TAKEN)
         return sass_known(1);
-    if (step > trace_focus(trace) || !trace->may_be_skipped || !instruction->guarded || !is_jump(instruction))
-        return (struct sass_word){0};
-    if (step->leg.turn == FLOW_NOT_TAKEN && !instruction->other_condition)
-        return sass_known(0);
-    return (struct sass_word){step->leg.turn == FLOW_TAKEN, 1};
+    return (struct sass_word){step->leg.turn == FLOW_NOT_TAKEN && !step->instruction.other_condition, 0};
 }
 
 static void want_address(struct trace *trace, const struct trace_step *step) {
@@ -143,55 +134,10 @@ static void want_later_stores(struct trace *trace) {
     }
 }
 
-/* Whether each round of the loop that overwrites `value` only adds to what its location held. */
-static bool loop_advances(const struct trace *trace, uint32_t value) {
-    const struct trace_value *carried = &trace->values.items[value];
-    const struct flow_leg *loop = &trace->steps.items[carried->step].leg;
-    const struct flow_plan plan = {.from = loop->pc, .after = true, .goal = FLOW_TO_PC, .to = loop->pc};
-    struct flow_route route;
-    if (carried->origin != VALUE_OVERWRITTEN || !loop->is_loop ||
-        !find_route(trace->program, &plan, TRACE_MAX_AFTER, &route) || route.is_cut)
-        return false;
-    struct trace *round = trace_create(trace->program);
-    const uint32_t first = trace_read(round, carried->location);
-    trace_append(round, &(struct flow_leg){.pc = loop->pc});
-    VEC_EACH (leg, &route.legs)
-        trace_append(round, leg);
-    const uint32_t last = trace_read(round, carried->location);
-    round->values.items[first].is_wanted = true;
-    trace_spread_to_sums(round);
-    return round->values.items[last].is_relevant;
-}
-
-/* Loops often step a pointer along its array. Follows the sums behind `value` to such pointers. */
-static void find_advanced(struct trace *trace, uint32_t value, unsigned *budget) {
-    enum { COST_OF_A_LOOP = 32 };
-    struct trace_value *sum = &trace->values.items[value];
-    if (!value || *budget < COST_OF_A_LOOP)
-        return;
-    --*budget;
-    if (sum->origin == VALUE_OVERWRITTEN && sum->previous && !sum->is_advanced) {
-        *budget -= COST_OF_A_LOOP - 1;
-        sum->is_advanced = loop_advances(trace, value);
-    }
-    if (sum->origin == VALUE_CHOICE || sum->is_advanced)
-        find_advanced(trace, sum->origin == VALUE_CHOICE ? sum->chosen : sum->previous, budget);
-    if (sum->origin != VALUE_RESULT)
-        return;
-    const struct trace_step *step = &trace->steps.items[sum->step];
-    const unsigned added = sass_added_inputs(&step->instruction.arithmetic, (enum sass_output)sum->part);
-    for (size_t i = 0; i < SASS_INPUTS; i++)
-        if (added >> i & 1)
-            find_advanced(trace, step->inputs[i], budget);
-}
-
 static void choose_values(struct trace *trace) {
-    for (size_t i = 0; i < SASS_INPUTS; i++)
-        find_advanced(trace, trace_focus(trace)->inputs[i], &(unsigned){MAX_SEARCH});
     want_address(trace, trace_focus(trace));
-    VEC_EACH (step, &trace->steps)
-        if (trace_required_guard(trace, step).known && step->instruction.class != SASS_EXIT)
-            trace->values.items[step->guard].is_wanted = true;
+    for (size_t i = 0; i < trace->fork_count; i++)
+        trace->values.items[trace->steps.items[trace->forks[i].step].guard].is_wanted = true;
     trace_slice(trace);
     want_later_stores(trace);
     trace_slice(trace);
@@ -217,8 +163,10 @@ struct trace *trace_to_stop(struct program *program, uint64_t focus, const struc
     struct sass_instruction access;
     struct flow_route route = {0};
     uint64_t returns[TRACE_MAX_CALLERS] = {0};
-    if (!program_fetch(program, focus, &access) ||
-        (!stop->before_focus && !route_to_stop(program, focus, &access, stop, &route)))
+    if (!program_fetch(program, focus, &access))
+        return NULL;
+    const struct flow_plan onward = plan_to_stop(program, focus, &access, stop->pc);
+    if (!stop->before_focus && !route_to_stop(program, &onward, &route))
         return NULL;
     struct trace *trace = trace_create(program);
     find_returns(program, focus, stop, &route, returns);
@@ -226,21 +174,24 @@ struct trace *trace_to_stop(struct program *program, uint64_t focus, const struc
     trace->focus = (uint32_t)trace->steps.count;
     /* To run again, an access that has a result would have to wait for the faulting one's. */
     trace->may_repeat = route.repeats && !access.writes[0].count;
-    trace->may_be_skipped = can_skip(program, focus, stop, &route);
     if (stop->before_focus)
         stop_before(trace, &access);
     trace_append(trace, &(struct flow_leg){.pc = focus});
     VEC_EACH (leg, &route.legs) {
         trace_append(trace, leg);
         const struct sass_instruction *last = &VEC_LAST(&trace->steps)->instruction;
-        trace->may_split |= leg->is_gap || (is_jump(last) && last->guarded);
+        trace->may_split |= leg->is_gap || (sass_is_jump(last) && last->guarded);
     }
     trace->may_split |= trace->may_repeat;
     if (!code_function_at(program->code, stop->pc))
         append_stub(trace, stop->pc);
-    if (!stop->before_focus)
+    if (!stop->before_focus) {
         trace_mark_survivors(trace);
+        bypass_find(trace, onward);
+    }
     choose_values(trace);
+    if (rests_on_gap(trace))
+        trace->high_constants = find_high_constants(program, focus, &access.access);
     return trace;
 }
 

@@ -9,7 +9,7 @@
 #include "analyzer/address/flow.h"
 #include "isa/sass_compute.h"
 
-enum { TRACE_MAX_BEFORE = 1024, TRACE_MAX_AFTER = 1024, TRACE_MAX_CALLERS = 8 };
+enum { TRACE_MAX_BEFORE = 1024, TRACE_MAX_AFTER = 1024, TRACE_MAX_CALLERS = 8, TRACE_MAX_FORKS = 8 };
 
 enum value_origin {
     VALUE_OPERAND,     /* a number, a constant or a thread's index */
@@ -24,12 +24,10 @@ struct trace_value {
     enum value_origin origin;
     struct sass_operand operand;
     uint32_t step;
-    uint32_t chosen;
-    uint32_t previous; /* what the location held before; 0 if that is not known */
+    uint32_t chosen, previous;
     uint16_t location;
     uint8_t part;     /* which of its step's results it is */
     bool is_pending;  /* comes late, and nothing has waited for it, so it may never have reached its register */
-    bool is_advanced; /* a loop overwrites it, but only by adding to `previous` */
     bool survives;    /* it is what the location holds at the stop */
     bool is_wanted;   /* the answer may depend on it */
     bool is_relevant; /* it is wanted, or a wanted one may be worked out from it */
@@ -51,8 +49,13 @@ struct trace_step {
 struct trace_stop {
     uint64_t pc;
     bool before_focus;                   /* it stands at the focus and has not run it */
-    bool may_have_skipped;               /* it was not active, so nothing shows that it ran the focus */
     uint64_t returns[TRACE_MAX_CALLERS]; /* its backtrace, unchecked; 0 past the end */
+};
+
+/* A branch at which a thread can turn off, and come to the stop without running the focus. */
+struct trace_fork {
+    uint32_t step;
+    struct effects effects; /* of the ways that it then has */
 };
 
 struct trace {
@@ -60,9 +63,12 @@ struct trace {
     struct VEC(struct trace_step) steps;
     struct VEC(struct trace_value) values;
     uint32_t focus;
-    bool may_repeat;  /* the focus may have run again since it faulted */
-    bool may_split;   /* threads may have parted or exited after the focus */
-    bool may_be_skipped; /* a thread can reach the stop without the focus */
+    bool may_repeat;       /* the focus may have run again since it faulted */
+    bool may_split;        /* threads may have parted or exited after the focus */
+    bool has_blind_bypass; /* a thread may have come to the stop without the focus, by a way that no fork shows */
+    struct trace_fork forks[TRACE_MAX_FORKS];
+    size_t fork_count;
+    struct sass_operands high_constants; /* that went into the high word of its address, on any way */
     uint32_t current[SASS_LOCATIONS], overwritten_by[SASS_LOCATIONS]; /* the builder's own */
 };
 
@@ -76,7 +82,7 @@ static inline const struct trace_step *trace_focus(const struct trace *trace) {
     return &trace->steps.items[trace->focus];
 }
 
-/* What the step's guard must have been, after its negation, for a thread that ran the focus. */
+/* What the guard of the focus or of a fork must have been, after its negation, for a thread that ran the focus. */
 struct sass_word trace_required_guard(const struct trace *trace, const struct trace_step *step);
 
 #endif

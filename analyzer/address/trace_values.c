@@ -18,7 +18,6 @@ static uint32_t value_in(struct trace *trace, unsigned location) {
     if (trace->overwritten_by[location]) {
         value.origin = VALUE_OVERWRITTEN;
         value.step = trace->overwritten_by[location] - 1;
-        value.previous = trace->current[location];
     } else if (trace->current[location]) {
         return trace->current[location];
     }
@@ -61,8 +60,6 @@ static void overwrite(struct trace *trace, const struct effects *effects) {
             const unsigned location = 64 * word + (unsigned)__builtin_ctzll(bits);
             if (location >= SASS_LOCATIONS)
                 return;
-            if (trace->overwritten_by[location])
-                trace->current[location] = 0;
             trace->overwritten_by[location] = (uint32_t)trace->steps.count + 1;
         }
     }
@@ -147,8 +144,7 @@ static void spread_to_sources(struct trace *trace, bool wanted) {
         const struct trace_value *value = &trace->values.items[i];
         if (!*flag_of(trace, i, wanted))
             continue;
-        if (value->origin == VALUE_CHOICE || value->is_advanced)
-            *flag_of(trace, value->previous, wanted) = *flag_of(trace, value->chosen, wanted) = true;
+        *flag_of(trace, value->previous, wanted) = *flag_of(trace, value->chosen, wanted) = true;
         if (value->origin != VALUE_RESULT && value->origin != VALUE_CHOICE)
             continue;
         struct trace_step *step = &trace->steps.items[value->step];
@@ -173,13 +169,9 @@ static bool keeps_relevant(const struct trace *trace, const struct trace_value *
     return false;
 }
 
-void trace_spread_to_sums(struct trace *trace) {
-    VEC_EACH (value, &trace->values)
-        value->is_relevant = value->is_wanted || keeps_relevant(trace, value);
-}
-
 void trace_slice(struct trace *trace) {
     spread_to_sources(trace, true);
-    trace_spread_to_sums(trace);
+    VEC_EACH (value, &trace->values)
+        value->is_relevant = value->is_wanted || keeps_relevant(trace, value);
     spread_to_sources(trace, false);
 }

@@ -11,8 +11,6 @@ uint32_t trace_read(struct trace *trace, unsigned location);
 uint32_t trace_read_operand(struct trace *trace, struct sass_operand operand);
 /* Declares that the thread stopped after the last step. */
 void trace_mark_survivors(struct trace *trace);
-/* Sets `is_relevant` for the wanted values, and for the copies and sums that are made of them. */
-void trace_spread_to_sums(struct trace *trace);
 /* Extends `is_wanted` to what those values depend on, and sets `is_relevant`. */
 void trace_slice(struct trace *trace);
 

@@ -1,0 +1,174 @@
+#include "tests/support/simulator.h"
+
+#include <inttypes.h>
+
+#include "analyzer/fault_detail.h"
+#include "tests/support/dump_builder.h"
+#include "tests/support/warp_machine.h"
+
+enum { UNMAPPED = 14, INDICES = 2 };
+enum witness { FULL_DUMP, LIGHT_WITH_LABELS, LIGHT_ALONE };
+
+static const char *const array_names[MACHINE_ARRAYS] = {"out", "in", "at"};
+
+static uint32_t simulated_parameters_offset(uint32_t architecture) {
+    return architecture >= 100 ? 0x380 : architecture >= 90 ? 0x210 : 0x160;
+}
+
+static uint64_t array_base(size_t array) {
+    return MACHINE_MEMORY + array * MACHINE_ARRAY_SIZE;
+}
+
+static void prepare(struct warp_machine *machine) {
+    const uint32_t sizes[] = {20 + next_random(&machine->seed) % 24, 1 + next_random(&machine->seed) % 8};
+    int32_t indices[MACHINE_ARRAY_SIZE / 4];
+    for (size_t i = 0; i < MACHINE_ARRAYS; i++)
+        memcpy(machine->parameters + 8 * i, &(uint64_t){array_base(i)}, 8);
+    memcpy(machine->parameters + 8 * MACHINE_ARRAYS, sizes, sizeof sizes);
+    for (size_t i = 0; i < COUNT_OF(indices); i++)
+        indices[i] = (int32_t)(next_random(&machine->seed) % 32);
+    for (size_t bad = 1 + next_random(&machine->seed) % 3; bad--;) {
+        const int32_t far = (int32_t)(50000000 + next_random(&machine->seed) % 2000000000);
+        indices[next_random(&machine->seed) % 40] = next_random(&machine->seed) % 4 ? far : -far;
+    }
+    memcpy(machine->memory + INDICES * MACHINE_ARRAY_SIZE, indices, sizeof indices);
+    /* Registers start with what an earlier kernel left. */
+    for (struct machine_lane *lane = machine->lanes; lane < machine->lanes + WARP_LANES; lane++)
+        for (size_t i = 0; i < 64; i++)
+            lane->words[i] = (uint32_t)next_random(&machine->seed);
+}
+
+static struct bytes words_from(const struct machine_lane *lane, unsigned first, size_t count) {
+    return (struct bytes){(const uint8_t *)&lane->words[first], count * sizeof *lane->words};
+}
+
+static struct bytes write_dump(const struct warp_machine *machine, uint64_t entry, enum witness witness) {
+    struct built_lane lanes[WARP_LANES];
+    for (size_t i = 0; i < WARP_LANES; i++)
+        lanes[i] = (struct built_lane){machine->lanes[i].pc, words_from(&machine->lanes[i], SASS_R, SASS_NOWHERE),
+                                       words_from(&machine->lanes[i], SASS_P, 7)};
+    struct built_warp warp = {.valid_lanes = machine->valid,
+                              .active_lanes = machine->active,
+                              .exception = UNMAPPED,
+                              .error_pc = machine->error_pc,
+                              .lanes = lanes,
+                              .uniform_registers = words_from(machine->lanes, SASS_UR, 80),
+                              .uniform_predicates = words_from(machine->lanes, SASS_UP, 7)};
+    const struct machine_lane *active = &machine->lanes[__builtin_ctz(machine->active)];
+    for (size_t level = 0; level < active->depth && level < COUNT_OF(warp.returns); level++)
+        warp.returns[level] = active->returns[(active->depth - 1 - level) % MACHINE_MAX_CALLS];
+    const struct built_device device = {{(const uint8_t *)"", 0},
+                                        entry,
+                                        &warp,
+                                        1,
+                                        machine->program.architecture,
+                                        {machine->parameters, sizeof machine->parameters},
+                                        machine->parameters_offset};
+    struct built_dump dump = {.devices = &device, .count = 1, .arena = machine->program.arena};
+    if (witness == FULL_DUMP)
+        dump.memory = (struct dump_memory){MACHINE_MEMORY, .bytes = {machine->memory, sizeof machine->memory}};
+    return build_dump(&dump);
+}
+
+static struct incident explain_run(const struct warp_machine *machine, const struct simulated_kernel *kernel,
+                                   enum witness witness) {
+    struct arena *arena = machine->program.arena;
+    struct error error;
+    struct run run = {0};
+    const struct cuda_dump *dump =
+        cuda_dump_open(arena, "simulated", write_dump(machine, kernel->entry, witness), &error);
+    assert_non_null(dump);
+    for (size_t i = 0; i < MACHINE_ARRAYS && witness != LIGHT_ALONE; i++)
+        allocation_table_add(arena, &run.allocations,
+                             (struct allocation){array_base(i), MACHINE_ARRAY_SIZE, array_names[i]});
+    struct fault fault = {dump,     dump->devices.items,       KIND_ILLEGAL_ADDRESS,
+                          UNMAPPED, {true, machine->error_pc}, kernel->code};
+    struct dump_warp warp;
+    assert_true(dump_next_warp(&(struct dump_walk){dump, fault.device}, &warp));
+    VEC_PUSH(arena, &fault.warps, warp);
+    struct incident incident = {.kind = KIND_ILLEGAL_ADDRESS};
+    fault_detail_access(&(struct evidence){.arena = arena, .run = &run}, &fault, &incident);
+    return incident;
+}
+
+/* A store in a loop may have gone wrong again after the fault. Such an answer is true too, but only likely the first.
+ */
+static const char *check_thread(const struct warp_machine *machine, const struct incident *incident) {
+    const struct machine_lane *lane = &machine->lanes[incident->thread.x];
+    const bool is_later = incident_is_likely(incident, "thread") && lane->last_bad_address;
+    if (!(machine->guilty >> incident->thread.x & 1) && !is_later)
+        return "the thread";
+    if (incident->address.known && incident->address.value != lane->bad_address &&
+        !(incident_is_likely(incident, "address") && incident->address.value == lane->last_bad_address))
+        return "the address";
+    const bool is_sure = !incident_is_likely(incident, "thread") && !incident_is_likely(incident, "guilty_threads");
+    if (is_sure && incident->guilty_threads != (uint64_t)__builtin_popcount(machine->guilty))
+        return "the number of threads";
+    return NULL;
+}
+
+/* The part of the answer that is wrong, or null. */
+static const char *find_mistake(const struct warp_machine *machine, const struct incident *incident) {
+    const struct allocation_match *array = &incident->allocation;
+    const unsigned arrays = machine->lanes[__builtin_ctz(machine->guilty)].bad_arrays;
+    if (incident->address.known && !incident->thread.known)
+        return "an address with no thread";
+    if (incident->thread.known && check_thread(machine, incident))
+        return check_thread(machine, incident);
+    const uint64_t offset = array->base.value - MACHINE_MEMORY;
+    if (array->match && arrays &&
+        (offset % MACHINE_ARRAY_SIZE || offset / MACHINE_ARRAY_SIZE >= MACHINE_ARRAYS ||
+         !(arrays >> offset / MACHINE_ARRAY_SIZE & 1)))
+        return "the array";
+    if (array->argument.known && array->argument.value != 1 + (int64_t)(offset / MACHINE_ARRAY_SIZE))
+        return "the argument";
+    return incident->cause && arrays && incident->cause != CAUSE_OUT_OF_BOUNDS ? "the cause" : NULL;
+}
+
+/* Off the end of the arrays, real hardware would still be in their page. */
+static bool is_realistic(const struct warp_machine *machine) {
+    for (const struct machine_lane *lane = machine->lanes; lane < machine->lanes + WARP_LANES; lane++)
+        if (lane->bad_address - MACHINE_MEMORY < 2 << 20)
+            return false;
+    return true;
+}
+
+void simulate_and_check(const struct simulated_kernel *kernel, uint64_t seed, struct simulation_tally tallies[3]) {
+    struct arena *arena = arena_create();
+    struct warp_machine *machine = ARENA_NEW(arena, struct warp_machine);
+    machine->program = (struct program){arena, kernel->code, kernel->architecture};
+    machine->seed = seed;
+    machine->parameters_offset = simulated_parameters_offset(kernel->architecture);
+    prepare(machine);
+    const bool faulted = warp_machine_run(machine, kernel->entry) && is_realistic(machine);
+    for (enum witness witness = FULL_DUMP; faulted && witness <= LIGHT_ALONE; witness++) {
+        const struct incident incident = explain_run(machine, kernel, witness);
+        const char *mistake = find_mistake(machine, &incident);
+        struct simulation_tally *tally = &tallies[witness];
+        tally->faults++;
+        tally->threads += incident.thread.known;
+        tally->addresses += incident.address.known;
+        tally->arrays += incident.allocation.match != MATCH_UNKNOWN;
+        const struct code_function *function = code_function_at(kernel->code, machine->error_pc);
+        if (mistake && tally->wrong++ < 5)
+            print_error("seed %" PRIu64 ", witness %d, sm_%u %s+0x%" PRIx64
+                        ": %s is wrong (guilty lanes %08x; named %u: %s)\n",
+                        seed, witness, kernel->architecture, function->symbol, machine->error_pc - function->address,
+                        mistake, machine->guilty, incident.thread.x,
+                        incident.thread.known ? incident_derivation(&incident, "thread")->how : "none");
+    }
+    arena_destroy(arena);
+}
+
+void assert_tallies(const struct simulation_tally tallies[3], unsigned least_faults) {
+    /* In percent. A light dump cannot give back an index that was loaded and then overwritten. */
+    static const unsigned least_threads[] = {85, 70, 70}, least_addresses[] = {85, 60, 60}, least_arrays = 90;
+    for (enum witness witness = FULL_DUMP; witness <= LIGHT_ALONE; witness++) {
+        const struct simulation_tally *tally = &tallies[witness];
+        assert_int_equal(tally->wrong, 0);
+        assert_true(tally->faults >= least_faults);
+        assert_in_range(100 * tally->threads / tally->faults, least_threads[witness], 100);
+        assert_in_range(100 * tally->addresses / tally->faults, least_addresses[witness], 100);
+        assert_in_range(100 * tally->arrays / tally->faults, least_arrays, 100);
+    }
+}

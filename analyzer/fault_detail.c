@@ -58,7 +58,7 @@ static void set_address(struct arena *arena, const struct guilt *guilt, struct i
 /* In a loop, the registers may be those of a later round, in which the thread did nothing wrong. */
 static bool address_holds(const struct guilt *guilt) {
     const struct suspect *suspect = guilt->first;
-    return guilt->threads && whole_address(suspect->address).known &&
+    return suspect && guilt->threads && whole_address(suspect->address).known &&
            (!suspect->replay->trace->may_repeat || suspect->blame > BLAME_NONE || guilt->suspects > 1);
 }
 
@@ -109,7 +109,7 @@ void fault_detail_access(struct evidence *evidence, const struct fault *fault, s
     const struct guilt guilt = guilt_find(&inquiry);
     const bool shows_space = guilt.first && (guilt.threads || guilt.shares_pointer);
     set_space(arena, fault, shows_space ? guilt.first->space : inquiry.access.access.space, incident);
-    if (guilt.threads)
+    if (guilt.first && guilt.threads)
         set_thread(arena, &guilt, incident);
     if (address_holds(&guilt))
         set_address(arena, &guilt, incident);

@@ -41,7 +41,8 @@ static bool find_kokkos_view(const struct inquiry *inquiry, uint64_t pointer, co
 static bool is_device_pointer(const struct inquiry *inquiry, uint64_t pointer) {
     const enum standing standing = territory_standing(&inquiry->territory, pointer);
     return standing == STANDING_OWNED ||
-           (!inquiry->territory.has_map && (standing == STANDING_NEAR_DEVICE || standing == STANDING_POOL));
+           (!inquiry->territory.has_map && !territory_on_host_stack(&inquiry->territory, pointer) &&
+            (standing == STANDING_NEAR_DEVICE || standing == STANDING_POOL));
 }
 
 /* Processes of one program often get the same addresses. */
@@ -179,8 +180,11 @@ static void blame_stray(const struct inquiry *inquiry, uint64_t stray, bool is_p
         set_cause(inquiry, incident, CAUSE_NULL_POINTER, is_likely, "the pointer is 0, or close to it");
     else if (standing == STANDING_HOST)
         set_cause(inquiry, incident, CAUSE_HOST_POINTER, true, "the pointer lies in the host's heap");
-    else if (standing == STANDING_WILD && is_pointer)
-        set_cause(inquiry, incident, CAUSE_WILD_POINTER, is_likely || !inquiry->territory.has_map,
+    else if (is_pointer && standing != STANDING_OWNED && territory_on_host_stack(&inquiry->territory, stray))
+        set_cause(inquiry, incident, CAUSE_HOST_POINTER, true, "the pointer lies on the host's stack");
+    else if (is_pointer && (standing == STANDING_WILD || territory_is_deserted(&inquiry->territory, stray)))
+        set_cause(inquiry, incident, CAUSE_WILD_POINTER,
+                  is_likely || !inquiry->territory.has_map || standing != STANDING_WILD,
                   "the pointer is far from all of the program's memory");
     else if (is_pointer && !is_device_pointer(inquiry, stray))
         incident_note(inquiry->arena, incident,
@@ -188,11 +192,14 @@ static void blame_stray(const struct inquiry *inquiry, uint64_t stray, bool is_p
                       stray);
 }
 
-static void find_cause(struct inquiry *inquiry, const struct guilt *guilt, struct incident *incident) {
+/* The hardware stops only at a bad address. The sanitizer also stops at a race, or at memory that was never set. */
+static bool is_known_bad(const struct inquiry *inquiry, const struct guilt *guilt) {
+    return inquiry->fault->exception || (guilt->threads && guilt->first->blame >= BLAME_LIKELY);
+}
+
+static void find_cause(struct inquiry *inquiry, const struct guilt *guilt, bool by_pointer, struct incident *incident) {
     const struct pointer *pointer = &guilt->first->pointer;
-    const struct opt_u64 origin =
-        guilt->shares_pointer && pointer->address.known ? pointer->address : incident->address;
-    const bool by_pointer = guilt->shares_pointer && pointer->address.known;
+    const struct opt_u64 origin = by_pointer ? pointer->address : incident->address;
     const bool is_likely = by_pointer ? pointer->is_likely : incident_is_likely(incident, "address");
     const struct allocation *owner = origin.known ? territory_allocation(&inquiry->territory, origin.value) : NULL;
     const bool is_mapped = extents_meet(&inquiry->territory.mapped, origin.value, origin.value);
@@ -209,7 +216,7 @@ static void find_cause(struct inquiry *inquiry, const struct guilt *guilt, struc
     else if (!owner && !incident->allocation.match)
         blame_stray(inquiry, origin.value, by_pointer, is_likely || !pointer->is_original, incident);
     if (incident->cause || !by_pointer || incident->allocation.relation == RELATION_INSIDE ||
-        incident->allocation.relation == RELATION_FREED || (is_sanitized && !guilt->threads))
+        incident->allocation.relation == RELATION_FREED || !is_known_bad(inquiry, guilt))
         return;
     /* A pointer that is good, and an access through it that is not. */
     const bool is_good = owner ? is_mapped || !inquiry->territory.has_map : is_mapped;
@@ -249,6 +256,14 @@ static void note_block_memory(const struct inquiry *inquiry, const struct guilt 
                       inquiry->program.architecture >= 80 && size.value >= 1024 ? ", of which CUDA keeps 1024" : "");
 }
 
+/* A pointer of unknown history that is bad itself, but lies among the device's memory, may have been moved there. */
+static bool may_have_left_array(struct inquiry *inquiry, const struct pointer *pointer) {
+    const enum standing standing = territory_standing(&inquiry->territory, pointer->address.value);
+    return !pointer->is_original && (standing == STANDING_NEAR_DEVICE || standing == STANDING_POOL) &&
+           !territory_is_deserted(&inquiry->territory, pointer->address.value) &&
+           !territory_allocation(&inquiry->territory, pointer->address.value);
+}
+
 void array_describe(struct inquiry *inquiry, const struct guilt *guilt, struct incident *incident) {
     const struct suspect *suspect = guilt->first;
     const bool is_misaligned =
@@ -257,7 +272,7 @@ void array_describe(struct inquiry *inquiry, const struct guilt *guilt, struct i
     if (is_misaligned)
         set_cause(inquiry, incident, CAUSE_MISALIGNED, false, "the address is not a multiple of the size");
     if (incident->access.space == SPACE_SHARED || incident->access.space == SPACE_LOCAL) {
-        if (!is_misaligned && (inquiry->fault->exception || guilt->threads))
+        if (!is_misaligned && is_known_bad(inquiry, guilt))
             set_cause(inquiry, incident, CAUSE_OUT_OF_BOUNDS, false, "the address is outside that memory");
         if (!is_misaligned && suspect && suspect->replay)
             note_block_memory(inquiry, guilt, incident);
@@ -265,13 +280,13 @@ void array_describe(struct inquiry *inquiry, const struct guilt *guilt, struct i
     }
     if (!suspect || incident->access.space != SPACE_GLOBAL)
         return;
-    const bool has_pointer = guilt->shares_pointer && suspect->pointer.address.known;
+    const bool has_pointer = guilt->shares_pointer && !may_have_left_array(inquiry, &suspect->pointer);
     if (has_pointer)
         describe_by_pointer(inquiry, suspect, incident);
     else
         describe_by_address(inquiry, guilt, incident);
     if (!is_misaligned)
-        find_cause(inquiry, guilt, incident);
+        find_cause(inquiry, guilt, has_pointer, incident);
     const struct opt_i64 argument =
         has_pointer ? as_users_argument(argument_of(inquiry, suspect), incident->kernel) : (struct opt_i64){0};
     if (incident->allocation.match == MATCH_POINTER) {

@@ -107,7 +107,7 @@ bool flow_route(struct flow *flow, size_t max_legs, struct flow_route *route_out
     const struct node_list dominators = dominators_of_goal(flow);
     struct flow_route route = {.repeats = flow->repeats};
     struct node_list between = {0};
-    size_t next = dominators.count - 1;
+    size_t next = dominators.count ? dominators.count - 1 : 0;
     for (; next && route.legs.count < max_legs && flow->program->fetches <= PROGRAM_MAX_FETCHES; next--)
         add_legs(flow, dominators.items[next - 1], dominators.items[next], &between, &route);
     route.is_cut = next;

@@ -7,6 +7,9 @@
 #define POOLS_START (8 * GIB)
 #define POOLS_END (1024 * GIB)
 #define HEAP_REACH GIB
+/* Where Linux on x86-64 puts the main thread's stack. */
+#define STACKS_END (UINT64_C(1) << 47)
+#define STACKS_START (STACKS_END - 16 * GIB)
 
 static bool absorb(struct extent *range, struct extent other) {
     if ((other.first && other.first - 1 > range->last) || (range->first && range->first - 1 > other.last))
@@ -70,6 +73,15 @@ enum standing territory_standing(const struct territory *territory, uint64_t add
     if (from_heap < HEAP_REACH && from_heap < territory->host_address / 2)
         return STANDING_HOST;
     return address >= POOLS_START && address < POOLS_END ? STANDING_POOL : STANDING_WILD;
+}
+
+bool territory_on_host_stack(const struct territory *territory, uint64_t address) {
+    return address >= STACKS_START && address < STACKS_END && territory->device_address < STACKS_START - POOLS_START;
+}
+
+bool territory_is_deserted(const struct territory *territory, uint64_t address) {
+    return territory->has_map && territory->labelled.count && address >= POOLS_START && address < POOLS_END &&
+           !extents_meet(&territory->mapped, address - POOLS_START, address + POOLS_START);
 }
 
 const struct allocation *territory_allocation(struct territory *territory, uint64_t address) {

@@ -35,6 +35,9 @@ struct territory territory_of(struct arena *arena, const struct cuda_dump *dump,
 /* A range that shares an address with `first` to `last`, or null. */
 const struct extent *extents_meet(const struct extents *ranges, uint64_t first, uint64_t last);
 enum standing territory_standing(const struct territory *territory, uint64_t address);
+bool territory_on_host_stack(const struct territory *territory, uint64_t address);
+/* Whether an address in the pools' range is far from any pool, in a run whose frees were recorded. */
+bool territory_is_deserted(const struct territory *territory, uint64_t address);
 /* allocation_table_find, which is quick when asked the same again. */
 const struct allocation *territory_allocation(struct territory *territory, uint64_t address);
 

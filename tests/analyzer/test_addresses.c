@@ -98,8 +98,9 @@ TEST(with_no_labels_nothing_is_wrong) {
         assert_right_if_given(incident, "allocation.index", truth->index);
         named += json_at(incident, "thread") != NULL;
     }
-    /* Only the sanitizer's dump needs the array's bounds. */
-    assert_int_equal(named, COUNT_OF(truths) - 1);
+    assert_int_equal(named, COUNT_OF(truths));
+    /* The sanitizer may have stopped it for another reason. */
+    assert_json_absent(incident_of("one-past", NULL), "cause");
 }
 
 TEST(names_the_argument_and_the_element_size) {
@@ -212,9 +213,9 @@ TEST(a_snapshot_names_the_users_line) {
     assert_string_equal(certainty_of(incident, "allocation.label"), "likely");
 }
 
-/* The driver's dump of two warps that fault in the same store, each in all of its threads. */
+/* Two warps that fault in the same load, each in all of its threads. */
 TEST(counts_the_guilty_threads_of_every_warp) {
-    const struct fixture_code code = dump_fixture_code("misaligned-atomic");
+    const struct fixture_code code = dump_fixture_code("addressing-chase");
     const struct built_warp warp = {.valid_lanes = 0xff,
                                     .active_lanes = 0xff,
                                     .exception = 14,
@@ -228,7 +229,27 @@ TEST(counts_the_guilty_threads_of_every_warp) {
         json_at(EXPLAIN_JSON(build_dump_file(&(struct built_dump){.devices = &device, .count = 1})), "incidents.0");
     assert_json(incident, "guilty_threads", "16");
     assert_json(incident, "block", "[0,0,0]");
-    assert_json(incident, "address", "0x20");
+    assert_json(incident, "address", "0x28");
+}
+
+static const char *cause_for_pointer(uint64_t pointer) {
+    const struct fixture_code code = dump_fixture_code("addressing-chase");
+    const struct built_warp warp = {.valid_lanes = 1,
+                                    .active_lanes = 1,
+                                    .exception = 14,
+                                    .pc = code.error_pc + 16,
+                                    .error_pc = code.error_pc,
+                                    .registers = {[2] = (uint32_t)pointer, pointer >> 32}};
+    const struct built_device device = {code.image, code.entry_pc, &warp, 1};
+    const struct built_dump dump = {.devices = &device, .count = 1, .memory = {code.entry_pc, .bytes = code.image}};
+    return json_text_at(EXPLAIN_JSON(build_dump_file(&dump), labels_of("addressing-chase")), "incidents.0.cause");
+}
+
+TEST(a_stray_pointer_gets_a_cause_only_if_its_place_shows_one) {
+    assert_string_equal(cause_for_pointer(0), "null-pointer");
+    assert_string_equal(cause_for_pointer(0xdeadbeef00), "wild-pointer");
+    assert_string_equal(cause_for_pointer(0x3ff0000000000000), "wild-pointer");
+    assert_string_equal(cause_for_pointer(0x7f0000000000), ABSENT);
 }
 
 TEST(an_unknown_architecture_is_declined) {
@@ -305,6 +326,7 @@ int main(void) {
         cmocka_unit_test(labels_of_several_processes_are_only_likely),
         cmocka_unit_test(a_snapshot_names_the_users_line),
         cmocka_unit_test(counts_the_guilty_threads_of_every_warp),
+        cmocka_unit_test(a_stray_pointer_gets_a_cause_only_if_its_place_shows_one),
         cmocka_unit_test(an_unknown_architecture_is_declined),
         cmocka_unit_test(the_arithmetic_agrees_with_the_hardware),
     };

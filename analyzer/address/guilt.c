@@ -129,7 +129,7 @@ static struct opt_u64 distance_from(const struct suspect *suspect, uint64_t orig
         return known_u64(address_distance(whole_address(address).value, origin));
     if (address.low.known) {
         const uint32_t difference = address.low.value - (uint32_t)origin;
-        return known_u64(difference < -difference ? difference : -difference);
+        return known_u64(difference <= INT32_MAX ? difference : (UINT64_C(1) << 32) - difference);
     }
     const uint64_t words = address_distance(address.high.value, origin >> 32);
     return (struct opt_u64){address.high.known, words ? (words - 1) << 32 : 0};

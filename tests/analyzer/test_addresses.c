@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "analyzer/address/suspect.h"
+#include "analyzer/fault_detail.h"
 #include "tests/support/dump_builder.h"
 
 struct truth {
@@ -311,6 +312,46 @@ TEST(the_arithmetic_agrees_with_the_hardware) {
     assert_in_range(recomputed, 2000, SIZE_MAX);
 }
 
+/* Real instructions, and their fields, in any order. */
+static void scramble(uint8_t *text, size_t size, struct bytes stock, uint64_t *seed) {
+    for (uint64_t changes = 1 + next_random(seed) % 12; changes--;) {
+        uint8_t *instruction = text + next_random(seed) % (size / 16) * 16;
+        if (next_random(seed) % 2)
+            memcpy(instruction, stock.data + next_random(seed) % (stock.size / 16) * 16, 16);
+        for (uint64_t flips = next_random(seed) % 3; flips--;)
+            instruction[next_random(seed) % 12] ^= 1U << next_random(seed) % 8;
+    }
+}
+
+TEST(corrupt_code_gives_no_address_without_a_thread) {
+    static const char *const names[] = {"addressing-masked", "cu12-call-chain", "scatter-debug", "shared-overrun",
+                                        "view-fault"};
+    const struct bytes stock = read_file(FIXTURE("sass/instructions.bin"));
+    uint64_t seed = 1;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct error error;
+        const struct fixture_code code = dump_fixture_code(names[i]);
+        const struct cuda_dump *dump = cuda_dump_open(test_arena(), names[i], dump_fixture_bytes(names[i]), &error);
+        assert_non_null(dump);
+        struct fault fault = {dump, dump->devices.items, KIND_ILLEGAL_ADDRESS, 14, {true, code.error_pc}, code.code};
+        struct dump_walk walk = {dump, fault.device};
+        for (struct dump_warp warp; dump_next_warp(&walk, &warp);)
+            if (warp.error_pc.known)
+                VEC_PUSH(test_arena(), &fault.warps, warp);
+        const struct bytes text = code_object_read(code.code, code.entry_pc, code.error_pc - code.entry_pc + 128);
+        assert_non_null(text.data);
+        const char *original = arena_strndup(test_arena(), (const char *)text.data, text.size);
+        for (int round = 0; round < 6000; round++) {
+            struct evidence evidence = {.arena = arena_create(), .run = &(struct run){0}};
+            struct incident incident = {.kind = fault.kind};
+            scramble(memcpy((uint8_t *)text.data, original, text.size), text.size, stock, &seed);
+            fault_detail_access(&evidence, &fault, &incident);
+            assert_true(incident.address.known ? incident.thread.known : incident.notes.count > 0);
+            arena_destroy(evidence.arena);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_thread_the_address_and_the_array),
@@ -327,6 +368,7 @@ int main(void) {
         cmocka_unit_test(a_snapshot_names_the_users_line),
         cmocka_unit_test(counts_the_guilty_threads_of_every_warp),
         cmocka_unit_test(a_stray_pointer_gets_a_cause_only_if_its_place_shows_one),
+        cmocka_unit_test(corrupt_code_gives_no_address_without_a_thread),
         cmocka_unit_test(an_unknown_architecture_is_declined),
         cmocka_unit_test(the_arithmetic_agrees_with_the_hardware),
     };

@@ -28,7 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct sass_instruction instruction;
     for (size_t at = 0; at < size && at < MAX_INSTRUCTIONS * SASS_INSTRUCTION_SIZE; at += SASS_INSTRUCTION_SIZE) {
         const struct bytes code = {data + at, size - at};
-        for (size_t i = 0; i < COUNT_OF(architectures) && sass_decode(architectures[i], code, at, &instruction); i++) {
+        /* The last byte of an instruction is not decoded, so it may choose the architecture. */
+        if (sass_decode(architectures[bytes_uint(code, 15, 1) % COUNT_OF(architectures)], code, at, &instruction)) {
             sass_format(arena, &instruction);
             check_arithmetic(&instruction.arithmetic, (struct bytes){data, size});
         }

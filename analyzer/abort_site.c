@@ -61,7 +61,8 @@ static struct addresses find_twins(const struct aborts *aborts, uint64_t call, s
 static void list_candidates(struct arena *arena, struct sites lines, struct frame *users, struct incident *incident) {
     incident->candidates = lines;
     users->line = 0;
-    incident_note(arena, incident, "the compiler merged the checks of these lines, and the dump does not keep which one failed");
+    incident_note(arena, incident,
+                  "the compiler merged the checks of these lines, and the dump does not keep which one failed");
 }
 
 static void take_line(struct program *program, uint64_t branch, struct site line, struct frame *users,

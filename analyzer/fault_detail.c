@@ -64,7 +64,7 @@ static bool address_holds(const struct guilt *guilt) {
 
 static void explain_loss(const struct inquiry *inquiry, const struct guilt *guilt, struct incident *incident) {
     const struct suspect *suspect = guilt->first;
-    const char *what = guilt->threads ? "the address is lost" : "the address and the thread are lost", *why;
+    const char *what = guilt->threads ? "the address is lost" : "the address is lost, and with it the thread", *why;
     enum loss loss = LOSS_OTHER;
     if (!suspect)
         why = "no thread that is left shows signs of having run the access";

@@ -38,10 +38,12 @@ static struct triple read_triple(struct bytes bytes, size_t field) {
 }
 
 bool assert_record_read(struct arena *arena, struct bytes bytes, struct assert_record *record_out) {
-    if (bytes.size < ASSERT_CHUNK_SIZE || bytes.size > ASSERT_RECORD_MAX_SIZE || bytes_u32(bytes, SIZE_AT) != bytes.size)
+    if (bytes.size < ASSERT_CHUNK_SIZE || bytes.size > ASSERT_RECORD_MAX_SIZE ||
+        bytes_u32(bytes, SIZE_AT) != bytes.size)
         return false;
     for (size_t at = 0; at < bytes.size; at += ASSERT_CHUNK_SIZE)
-        if (assert_chunk_kind(bytes_slice(bytes, at, ASSERT_MARK_SIZE)) != (at ? ASSERT_LATER_CHUNK : ASSERT_FIRST_CHUNK))
+        if (assert_chunk_kind(bytes_slice(bytes, at, ASSERT_MARK_SIZE)) !=
+            (at ? ASSERT_LATER_CHUNK : ASSERT_FIRST_CHUNK))
             return false;
     const char *format = read_text(arena, bytes, FORMAT_AT);
     const struct assert_record record = {.message = read_string(arena, bytes, MESSAGE_AT),

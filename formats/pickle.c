@@ -5,8 +5,8 @@
 enum action {
     UNKNOWN,
     RUNS_CODE,
-    SKIP,     /* its argument */
-    OTHER,    /* a value that is of no use */
+    SKIP,  /* its argument */
+    OTHER, /* a value that is of no use */
     TRUTH,
     UNSIGNED,
     SIGNED,
@@ -134,7 +134,8 @@ static const char *add_items(struct machine *machine, struct pickle_value *conta
         return corrupt;
     if (count > container->capacity) {
         const size_t capacity = container->count + count;
-        container->items = arena_grow(machine->arena, container->items, container->capacity, capacity, sizeof *container->items);
+        container->items =
+            arena_grow(machine->arena, container->items, container->capacity, capacity, sizeof *container->items);
         container->capacity = (uint32_t)capacity;
     }
     for (size_t i = first; i < machine->stack.count; i++)
@@ -226,14 +227,16 @@ const struct pickle_value *pickle_read(struct arena *arena, const char *path, st
             return *VEC_LAST(&machine.stack);
         const char *fault = carry_out(&machine, code);
         if (fault || machine.cursor.failed) {
-            error_set(error, "%s: this pickle %s (at byte %zu)", path, machine.cursor.failed ? "is cut off" : fault, position);
+            error_set(error, "%s: this pickle %s (at byte %zu)", path, machine.cursor.failed ? "is cut off" : fault,
+                      position);
             return NULL;
         }
     }
 }
 
 bool pickle_is_text(const struct pickle_value *value, const char *text) {
-    return value && value->type == PICKLE_STRING && value->count == strlen(text) && !memcmp(value->text, text, value->count);
+    return value && value->type == PICKLE_STRING && value->count == strlen(text) &&
+           !memcmp(value->text, text, value->count);
 }
 
 const struct pickle_value *pickle_get(const struct pickle_value *value, const char *key, enum pickle_type type) {

@@ -33,8 +33,9 @@ static uint64_t number_in(const struct pickle_value *dict, const char *key, uint
 }
 
 static const char *copy_text(struct arena *arena, const struct pickle_value *text) {
-    return text && text->count ? arena_strndup(arena, text->text, text->count < TORCH_MAX_TEXT ? text->count : TORCH_MAX_TEXT)
-                               : NULL;
+    return text && text->count
+               ? arena_strndup(arena, text->text, text->count < TORCH_MAX_TEXT ? text->count : TORCH_MAX_TEXT)
+               : NULL;
 }
 
 /* Stacks have C++ frames too. `<stdin>` and the like are Python's. */
@@ -80,7 +81,8 @@ static const char *metadata_of(struct reader *reader, const struct pickle_value 
     const struct pickle_value *text = pickle_get(entry, "user_metadata", PICKLE_STRING);
     if (!text || !text->count)
         return NULL;
-    size_t *number = map_insert(reader->scratch, &reader->label_numbers, text->text, text->count < TORCH_MAX_TEXT ? text->count : TORCH_MAX_TEXT);
+    size_t *number = map_insert(reader->scratch, &reader->label_numbers, text->text,
+                                text->count < TORCH_MAX_TEXT ? text->count : TORCH_MAX_TEXT);
     if (!*number) {
         struct source_line *line = ARENA_NEW(reader->scratch, struct source_line);
         line->label = copy_text(reader->arena, text);
@@ -97,7 +99,9 @@ static void add_tensor(struct reader *reader, const struct pickle_value *entry, 
         allocation_table_add(reader->arena, reader->table,
                              (struct allocation){.base = base,
                                                  .size = size,
-                                                 .label = metadata ? metadata : line ? line->label : NULL,
+                                                 .label = metadata ? metadata
+                                                          : line   ? line->label
+                                                                   : NULL,
                                                  .noun = "PyTorch tensor",
                                                  .is_dated = true,
                                                  .allocated_at = line ? &line->site : NULL});
@@ -135,11 +139,13 @@ static void read_segment(struct reader *reader, const struct pickle_value *segme
         base += size;
     }
     if (start && total <= UINT64_MAX - start)
-        allocation_table_add(reader->arena, reader->table,
-                             (struct allocation){start, total, .noun = "PyTorch memory segment", .is_dated = true, .is_pool = true});
+        allocation_table_add(
+            reader->arena, reader->table,
+            (struct allocation){start, total, .noun = "PyTorch memory segment", .is_dated = true, .is_pool = true});
 }
 
-static bool read_snapshot(struct reader *reader, const char *path, const struct pickle_value *root, struct error *error) {
+static bool read_snapshot(struct reader *reader, const char *path, const struct pickle_value *root,
+                          struct error *error) {
     /* torch.cuda.memory_snapshot() gives the segments alone. */
     const bool is_bare = pickle_get(item_at(reader, root, 0), "blocks", PICKLE_LIST);
     const struct pickle_value *segments = is_bare ? root : pickle_get(root, "segments", PICKLE_LIST);

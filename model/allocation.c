@@ -2,26 +2,24 @@
 
 #include <xxhash.h>
 
-/* Finds the live allocations by pid and base. A program may make millions, so a slot holds only numbers (1 + an
- * index into the table), and nothing is indexed before it is asked for. */
+/* Finds the live allocations by pid and base. A program may make millions, so nothing is indexed before it is asked
+ * for, and a search never has to read the table itself. */
 struct allocation_index {
     struct arena *arena;
     struct slot {
-        uint32_t hash, latest, live; /* `live` is 0 once all with that key are freed */
+        uint64_t base;
+        int64_t pid;
+        uint32_t newest; /* 1 + its index in the table; 0 once all are freed */
+        bool is_used, has_older;
     } * slots;
     size_t capacity, used, indexed;
 };
 
-static struct slot *find_slot(const struct allocation_table *table, int64_t pid, uint64_t base) {
-    const struct allocation_index *index = table->live;
+static struct slot *find_slot(const struct allocation_index *index, int64_t pid, uint64_t base) {
     /* The seed differs from run to run, so that an input cannot be made of colliding keys. */
-    const uint32_t hash = (uint32_t)XXH3_64bits_withSeed((uint64_t[]){(uint64_t)pid, base}, 16, (uintptr_t)index);
-    for (size_t at = hash;; at++) {
+    for (size_t at = XXH3_64bits_withSeed((uint64_t[]){(uint64_t)pid, base}, 16, (uintptr_t)index);; at++) {
         struct slot *slot = &index->slots[at & (index->capacity - 1)];
-        const struct allocation *latest = slot->latest ? &table->all.items[slot->latest - 1] : NULL;
-        if (!latest)
-            slot->hash = hash;
-        if (!latest || (slot->hash == hash && latest->base == base && latest->pid == pid))
+        if (!slot->is_used || (slot->base == base && slot->pid == pid))
             return slot;
     }
 }
@@ -30,30 +28,26 @@ static void grow_index(struct allocation_index *index) {
     const struct allocation_index old = *index;
     index->capacity = old.capacity ? 2 * old.capacity : 64;
     index->slots = arena_alloc(index->arena, index->capacity, sizeof *index->slots);
-    for (size_t i = 0; i < old.capacity; i++) {
-        size_t at = old.slots[i].hash;
-        while (old.slots[i].latest && index->slots[at & (index->capacity - 1)].latest)
-            at++;
-        if (old.slots[i].latest)
-            index->slots[at & (index->capacity - 1)] = old.slots[i];
-    }
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].is_used)
+            *find_slot(index, old.slots[i].pid, old.slots[i].base) = old.slots[i];
 }
 
 static struct slot *live_slot(const struct allocation_table *table, int64_t pid, uint64_t base) {
     struct allocation_index *index = table->live;
     for (; index && index->indexed < table->all.count; index->indexed++) {
         struct allocation *allocation = &table->all.items[index->indexed];
-        if (2 * index->used >= index->capacity)
+        if (4 * index->used >= 3 * index->capacity)
             grow_index(index);
         if (allocation->freed_order)
             continue;
-        struct slot *slot = find_slot(table, allocation->pid, allocation->base);
-        index->used += !slot->latest;
-        allocation->shadowed = slot->live;
-        slot->latest = slot->live = (uint32_t)index->indexed + 1;
+        struct slot *slot = find_slot(index, allocation->pid, allocation->base);
+        index->used += !slot->is_used;
+        allocation->shadowed = slot->newest;
+        *slot = (struct slot){allocation->base, allocation->pid, (uint32_t)index->indexed + 1, true, slot->newest != 0};
     }
-    struct slot *slot = index ? find_slot(table, pid, base) : NULL;
-    return slot && slot->live ? slot : NULL;
+    struct slot *slot = index ? find_slot(index, pid, base) : NULL;
+    return slot && slot->newest ? slot : NULL;
 }
 
 void allocation_table_add(struct arena *arena, struct allocation_table *table, struct allocation allocation) {
@@ -68,16 +62,16 @@ void allocation_table_add(struct arena *arena, struct allocation_table *table, s
 
 struct allocation *allocation_table_newest(struct allocation_table *table, int64_t pid, uint64_t base) {
     const struct slot *slot = live_slot(table, pid, base);
-    return slot ? &table->all.items[slot->live - 1] : NULL;
+    return slot ? &table->all.items[slot->newest - 1] : NULL;
 }
 
 struct allocation *allocation_table_free(struct allocation_table *table, int64_t pid, uint64_t base) {
     struct slot *slot = live_slot(table, pid, base);
     if (!slot)
         return NULL;
-    struct allocation *allocation = &table->all.items[slot->live - 1];
+    struct allocation *allocation = &table->all.items[slot->newest - 1];
     allocation->freed_order = ++table->frees;
-    slot->live = allocation->shadowed;
+    slot->newest = slot->has_older ? allocation->shadowed : 0;
     return allocation;
 }
 

@@ -1,8 +1,7 @@
 #include "analyzer/address/flow_graph.h"
 
 static const struct callee_summary unknown_callee = {
-    {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX},
-     ~0U},
+    {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}, ~0U},
     true};
 
 static void effects_merge(struct effects *effects, const struct effects *more) {

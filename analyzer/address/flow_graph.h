@@ -16,7 +16,7 @@ struct flow_node {
     const struct callee_summary *callee; /* set if the node stands for the whole of a call's function */
     bool was_called; /* lies in a function that the graph has entered, and so does not leave by its return */
     bool is_return, is_dead_end;
-    bool ends; /* a thread may exit, return or abort here */
+    bool ends;                    /* a thread may exit, return or abort here */
     uint32_t first_out, first_in; /* edges; 0 ends a list */
     uint32_t mark;
 };

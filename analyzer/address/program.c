@@ -144,7 +144,8 @@ static bool find_absolute_calls(struct program *program, const struct code_funct
                                 struct addresses *sites) {
     const struct elf_image *elf = code_object_elf(program->code);
     VEC_EACH (table, &elf->sections) {
-        const struct elf_section *patched = table->info < elf->sections.count ? &elf->sections.items[table->info] : NULL;
+        const struct elf_section *patched =
+            table->info < elf->sections.count ? &elf->sections.items[table->info] : NULL;
         if (!patched || !(patched->flags & SHF_ALLOC) || table->info == function->section ||
             ((patched->flags & SHF_EXECINSTR) && !patched->address))
             continue;

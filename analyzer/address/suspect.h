@@ -5,7 +5,7 @@
 #include "analyzer/address/pointer.h"
 #include "analyzer/fault.h"
 
-/* Together these bound the time spent on any dump, to about a second. */
+/* Together these bound the time spent on any dump. */
 enum { INQUIRY_MAX_WORK = 20000000, INQUIRY_MAX_TRACES = 256 };
 
 /* What the examination of all the threads of one fault shares. */

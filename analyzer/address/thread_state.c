@@ -30,7 +30,8 @@ struct sass_word thread_register(const struct thread_state *thread, unsigned loc
 
 void thread_returns(const struct thread_state *thread, uint64_t returns_out[], uint32_t count) {
     for (uint32_t level = 0; level < count; level++)
-        returns_out[level] = level < thread->lane.call_depth ? dump_return_address(thread->dump, &thread->lane, level).value : 0;
+        returns_out[level] =
+            level < thread->lane.call_depth ? dump_return_address(thread->dump, &thread->lane, level).value : 0;
 }
 
 static struct sass_word component(struct triple triple, uint64_t axis) {

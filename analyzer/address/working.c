@@ -62,7 +62,8 @@ static void tell_computed(struct narration *narration, uint32_t value) {
         }
     }
     if (step->instruction.class == SASS_ACCESS && step->instruction.access.space != SASS_CONSTANT_BANK)
-        strbuf_printf(&results, ", read again at 0x%" PRIx64, whole_address(replay_address(narration->replay, step)).value);
+        strbuf_printf(&results, ", read again at 0x%" PRIx64,
+                      whole_address(replay_address(narration->replay, step)).value);
     VEC_PUSH(narration->arena, &narration->lines,
              arena_printf(narration->arena, "%-*s %s", WORKING_INSTRUCTION_WIDTH, spell_step(narration, step),
                           strbuf_finish(&results, narration->arena)));
@@ -87,8 +88,8 @@ static void tell(struct narration *narration, uint32_t value) {
         const struct trace_step *step = &trace->steps.items[trace->values.items[fact.from].step];
         tell(narration, fact.from);
         tell_inputs(narration, step);
-        line = arena_printf(narration->arena, "%-*s %s before it", WORKING_INSTRUCTION_WIDTH, spell_step(narration, step),
-                            assignment(narration, value));
+        line = arena_printf(narration->arena, "%-*s %s before it", WORKING_INSTRUCTION_WIDTH,
+                            spell_step(narration, step), assignment(narration, value));
     }
     if (line)
         VEC_PUSH(narration->arena, &narration->lines, line);
@@ -128,7 +129,8 @@ static uint32_t lost_source(const struct replay *replay, uint32_t value) {
 
 static const char *loss_of_load(const struct replay *replay, const struct trace_step *load, enum loss *loss_out) {
     const struct sass_access *access = &load->instruction.access;
-    const struct place place = thread_resolve(replay->thread, access, whole_address(replay_address(replay, load)).value);
+    const struct place place =
+        thread_resolve(replay->thread, access, whole_address(replay_address(replay, load)).value);
     if (replay->overwritten[load - replay->trace->steps.items])
         return "it was made from a value in memory that may have changed since";
     if (place.space != SASS_GLOBAL || !dump_has_memory_map(replay->thread->dump))

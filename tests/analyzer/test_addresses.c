@@ -54,7 +54,9 @@ static const struct truth truths[] = {
 };
 
 static const char *labels_of(const char *dump) {
-    const char *path = arena_printf(test_arena(), FIXTURE("dumps/%s.labels.jsonl"), dump);
+    const char *path = arena_printf(test_arena(), FIXTURE("labels/%s.jsonl"), dump);
+    if (access(path, R_OK) != 0)
+        path = arena_printf(test_arena(), FIXTURE("dumps/%s.labels.jsonl"), dump);
     return access(path, R_OK) == 0 ? path : NULL;
 }
 

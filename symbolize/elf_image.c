@@ -131,11 +131,15 @@ static bool take_reply(struct arena *arena, const char *name, const struct strbu
 
 bool elf_image_read(struct arena *arena, const char *name, struct bytes file, struct elf_image *image_out,
                     struct error *error) {
-    struct sandbox sandbox = {.serve = serve, .context = &file, .cpu_seconds = 10};
     struct strbuf reply = {0};
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION /* where a fork takes most of the time */
+    serve(&file, (struct bytes){0}, &reply);
+#else
+    struct sandbox sandbox = {.serve = serve, .context = &file, .cpu_seconds = 10};
     if (!sandbox_call(&sandbox, (struct bytes){0}, &reply))
         strbuf_truncate(&reply, 0);
     sandbox_stop(&sandbox);
+#endif
     *image_out = (struct elf_image){.file = file};
     const bool taken = take_reply(arena, name, &reply, image_out, error);
     strbuf_deinit(&reply);

@@ -1,14 +1,34 @@
 #include "analyzer/address/array.h"
 
+#include <elf.h>
 #include <inttypes.h>
 
 #include "analyzer/address/kernel_info.h"
 #include "analyzer/address/working.h"
 #include "base/text.h"
 #include "formats/kokkos_header.h"
+#include "symbolize/demangle.h"
 
 static enum certainty certainty_of(bool is_likely) {
     return is_likely ? CERTAINTY_LIKELY : CERTAINTY_EXACT;
+}
+
+/* A labelled allocation, or else a `__device__` variable, whose symbol has its address in a dump's image. */
+static const struct allocation *allocation_at(struct inquiry *inquiry, uint64_t address) {
+    const struct allocation *labelled = territory_allocation(&inquiry->territory, address);
+    const struct elf_image *elf = code_object_elf(inquiry->fault->code);
+    if (labelled && !labelled->freed_order)
+        return labelled;
+    VEC_EACH (symbol, &elf->symbols) {
+        if (symbol->type != STT_OBJECT || !(symbol->value >> 32) || address - symbol->value >= symbol->size ||
+            !text_starts_with(elf->sections.items[symbol->section].name, ".nv.global"))
+            continue;
+        struct allocation *variable = ARENA_NEW(inquiry->arena, struct allocation);
+        *variable =
+            (struct allocation){symbol->value, symbol->size, demangle(inquiry->arena, symbol->name), "device variable"};
+        return variable;
+    }
+    return labelled;
 }
 
 /* A view's label lies in front of its data. The view is inside any allocation that starts before it. */
@@ -67,7 +87,7 @@ static void take_allocation(const struct inquiry *inquiry, const struct allocati
 
 static void describe_by_pointer(struct inquiry *inquiry, const struct suspect *suspect, struct incident *incident) {
     const struct pointer *pointer = &suspect->pointer;
-    const struct allocation *allocation = territory_allocation(&inquiry->territory, pointer->address.value);
+    const struct allocation *allocation = allocation_at(inquiry, pointer->address.value);
     bool is_start = pointer->is_original;
     if (find_kokkos_view(inquiry, pointer->address.value, allocation, incident)) {
         is_start = true;
@@ -201,7 +221,7 @@ static void find_cause(struct inquiry *inquiry, const struct guilt *guilt, bool 
     const struct pointer *pointer = &guilt->first->pointer;
     const struct opt_u64 origin = by_pointer ? pointer->address : incident->address;
     const bool is_likely = by_pointer ? pointer->is_likely : incident_is_likely(incident, "address");
-    const struct allocation *owner = origin.known ? territory_allocation(&inquiry->territory, origin.value) : NULL;
+    const struct allocation *owner = origin.known ? allocation_at(inquiry, origin.value) : NULL;
     const bool is_mapped = extents_meet(&inquiry->territory.mapped, origin.value, origin.value);
     const bool is_sanitized = !inquiry->fault->exception;
     if (!origin.known)
@@ -231,14 +251,14 @@ static void find_cause(struct inquiry *inquiry, const struct guilt *guilt, bool 
 
 static void describe_by_address(struct inquiry *inquiry, const struct guilt *guilt, struct incident *incident) {
     const struct allocation *allocation =
-        incident->address.known ? territory_allocation(&inquiry->territory, incident->address.value) : NULL;
+        incident->address.known ? allocation_at(inquiry, incident->address.value) : NULL;
     if (allocation && !allocation->is_pool) {
         take_allocation(inquiry, allocation, MATCH_CONTAINS, incident);
         incident_derive(inquiry->arena, incident, "allocation", certainty_of(incident_is_likely(incident, "address")),
                         "it holds the address");
         return;
     }
-    allocation = guilt->neighbour.known ? territory_allocation(&inquiry->territory, guilt->neighbour.value) : NULL;
+    allocation = guilt->neighbour.known ? allocation_at(inquiry, guilt->neighbour.value) : NULL;
     if (allocation && allocation->label && !allocation->freed_order)
         incident_note(inquiry->arena, incident, "another thread of the warp went to \"%s\" with the same instruction",
                       allocation->label);
@@ -261,7 +281,7 @@ static bool may_have_left_array(struct inquiry *inquiry, const struct pointer *p
     const enum standing standing = territory_standing(&inquiry->territory, pointer->address.value);
     return !pointer->is_original && (standing == STANDING_NEAR_DEVICE || standing == STANDING_POOL) &&
            !territory_is_deserted(&inquiry->territory, pointer->address.value) &&
-           !territory_allocation(&inquiry->territory, pointer->address.value);
+           !allocation_at(inquiry, pointer->address.value);
 }
 
 void array_describe(struct inquiry *inquiry, const struct guilt *guilt, struct incident *incident) {

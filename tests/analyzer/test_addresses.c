@@ -255,6 +255,30 @@ TEST(a_stray_pointer_gets_a_cause_only_if_its_place_shows_one) {
     assert_string_equal(cause_for_pointer(0x7f0000000000), ABSENT);
 }
 
+/* Gives the kernel one of its own strings for its array of indices, which it reads at `+0x90`. */
+TEST(a_device_variable_is_named_by_its_symbol) {
+    const struct fixture_code code = dump_fixture_code("plain-assert");
+    uint64_t parameters[3] = {0};
+    VEC_EACH (symbol, &code_object_elf(code.code)->symbols)
+        parameters[2] = text_equal(symbol->name, "$str") ? symbol->value : parameters[2];
+    const uint64_t address = parameters[2] + 4 * UINT64_C(1000) * 1024;
+    const struct built_warp warp = {.block = 1000,
+                                    .valid_lanes = 1,
+                                    .active_lanes = 1,
+                                    .exception = 14,
+                                    .pc = code.entry_pc + 0xa0,
+                                    .error_pc = code.entry_pc + 0x90,
+                                    .registers = {[2] = (uint32_t)address, address >> 32, [16] = 1000 * 1024}};
+    const struct built_device device = {
+        code.image, code.entry_pc, &warp, 1, 90, {(const uint8_t *)parameters, sizeof parameters}, 0x210};
+    json_t *incident =
+        json_at(EXPLAIN_JSON(build_dump_file(&(struct built_dump){.devices = &device, .count = 1})), "incidents.0");
+    assert_json(incident, "allocation.label", "$str");
+    assert_json(incident, "allocation.size", "33");
+    assert_json(incident, "allocation.index", "1024000");
+    assert_json(incident, "cause", "out-of-bounds");
+}
+
 TEST(an_unknown_architecture_is_declined) {
     const struct fixture_code code = dump_fixture_code("scatter");
     const struct built_warp warp = {
@@ -371,6 +395,7 @@ int main(void) {
         cmocka_unit_test(counts_the_guilty_threads_of_every_warp),
         cmocka_unit_test(a_stray_pointer_gets_a_cause_only_if_its_place_shows_one),
         cmocka_unit_test(corrupt_code_gives_no_address_without_a_thread),
+        cmocka_unit_test(a_device_variable_is_named_by_its_symbol),
         cmocka_unit_test(an_unknown_architecture_is_declined),
         cmocka_unit_test(the_arithmetic_agrees_with_the_hardware),
     };

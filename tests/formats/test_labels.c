@@ -24,8 +24,8 @@ TEST(takes_any_spelling_of_a_line) {
         ALLOC(",\"label\":\"a\xc3\xa9\""),
         "\xef\xbb\xbf" ALLOC(",\"label\":\"a\\u00e9\"") "\r\n\n",
         " { \"label\" : \"a\xc3\xa9\" , \"size\" : 16 , \"base\" : 4096 , \"op\" : \"alloc\" } \n",
-        "{\t\"op\":\"alloc\",\"base\":\"0X0001000\",\"size\":\"16\",\"label\":\"a\xc3\xa9\",\"more\":[1,{}],\"pid\":"
-        "null}\n",
+        ("{\t\"op\":\"alloc\",\"base\":\"0X0001000\",\"size\":\"16\",\"label\":\"a\xc3\xa9\",\"more\":[1,{}],\"pid\":"
+         "null}\n"),
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         const struct allocation allocation = only_allocation(spellings[i]);

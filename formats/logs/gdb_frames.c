@@ -23,6 +23,30 @@ static bool split_place(const char *text, struct span *file_out, uint32_t *line_
     return at && span_split_position(span_from(at + strlen(" at ")), file_out, line_out);
 }
 
+struct span gdb_without_clone(struct span function, struct span *kernel_out) {
+    const char *clone = span_find(function, " [clone ");
+    if (!clone || span_end(function)[-1] != ']')
+        return function;
+    if (kernel_out)
+        *kernel_out = span_between(clone + strlen(" [clone "), span_end(function) - 1);
+    return span_between(function.start, clone);
+}
+
+bool gdb_frames_add_inlined(struct log_parser *parser, struct frames *frames, struct span place) {
+    const char *from = span_find(place, " inlined from ");
+    const char *in = from ? span_find_last(span_between(place.start, from), " in ") : NULL;
+    struct span file;
+    uint32_t line;
+    if (!in || !span_split_position(span_between(place.start, in), &file, &line))
+        return false;
+    log_add_frame(parser, frames, span_between(in + strlen(" in "), from), file, line);
+    /* The caller has no name here, and a header's base name alone does not say whose it is. */
+    if (span_split_position(span_between(from + strlen(" inlined from "), span_end(place)), &file, &line) &&
+        !span_find(file, ".h") && !span_find(file, ".cuh") && !span_find(file, ".H") && !span_find(file, ".inl"))
+        log_add_frame(parser, frames, (struct span){0}, file, line);
+    return true;
+}
+
 void gdb_frames_flush(struct log_parser *parser, struct gdb_frames *state) {
     if (!state->pending)
         return;
@@ -30,12 +54,16 @@ void gdb_frames_flush(struct log_parser *parser, struct gdb_frames *state) {
     name = name ? name : state->pending;
     state->pending = NULL;
     const char *end = end_of_function(name);
-    struct span function = span_between(name, end), file = {0};
-    uint32_t line = 0;
-    split_place(end, &file, &line);
+    struct span function = gdb_without_clone(span_between(name, end), NULL), file = {0};
     if (span_is(function, "??"))
         function = (struct span){0};
     struct incident *incident = &parser->report->incident;
+    const char *at = span_find_last(span_from(end), " at ");
+    uint32_t line = 0;
+    if (!at || !gdb_frames_add_inlined(parser, &incident->frames, span_from(at + strlen(" at "))))
+        split_place(end, &file, &line);
+    if (!state->printed++)
+        state->inlined = incident->frames.count;
     const struct frame *frame = log_add_frame(parser, &incident->frames, function, file, line);
     if (strstr(end, "<<<("))
         incident->kernel = frame->function;
@@ -50,9 +78,9 @@ static bool read_numbered(struct log_parser *parser, struct gdb_frames *state, u
     struct frames *frames = &parser->report->incident.frames;
     gdb_frames_flush(parser, state);
     /* The innermost frame is printed at the stop, and again by `bt`. */
-    if (!number && frames->count <= 1)
-        frames->count = 0;
-    if (number != frames->count && !(frames->count == LOG_MAX_FRAMES && number > LOG_MAX_FRAMES))
+    if (!number && state->printed <= 1)
+        frames->count = state->printed = 0;
+    if (number != state->printed && !(frames->count == LOG_MAX_FRAMES && number > state->printed))
         return true;
     state->is_backtrace = true;
     begin_frame(parser, state, text);

@@ -94,6 +94,35 @@ TEST(driver_and_debugger) {
     CHECK_LOGS(cases);
 }
 
+#define DUMP_FOCUS "[Current focus set to CUDA kernel 0, grid 1, block (2,0,0), thread (9,0,0), device 1, sm 4]\n\n"
+#define TRIGGERED DUMP_FOCUS "CUDA Exception: Warp Illegal Address\nThe exception was triggered at PC 0x10  "
+#define IN_FILL "fill<<<(4,1,1),(32,1,1)>>> () at /a/k.cu:"
+
+TEST(debugger_on_a_dump) {
+    static const struct log_case cases[] = {
+        {TRIGGERED "fill(int*)  (k.cu:7)\n#0  0x20 in " IN_FILL "9\n",
+         "thread=[9,0,0]; block=[2,0,0]; device=1; location.line=7; kernel=fill; frames.1=-"},
+        {TRIGGERED "put(int*)  (k.cu:3)\n#0  0x20 in ?? ()\n#1  0x30 in " IN_FILL "9\n",
+         "location.function=put(int*); location.file=/a/k.cu; location.line=3; frames.1.line=9"},
+        {TRIGGERED "put(int*) [clone fill(int*)]  (k.cu:3)\n#0  0x20 in ?\?<<<(4,1,1),(32,1,1)>>> ()\n",
+         "location.function=put(int*); kernel=fill(int*)"},
+        {TRIGGERED "fill(int*)\n#0  0x20 in ?\?<<<(4,1,1),(32,1,1)>>> ()\n",
+         "location.function=fill(int*); location.line=-"},
+        {TRIGGERED "fill(int*)  (array.h:80 in _ZN2wp4loadEPi inlined from k.cu:7)\n#0  0x20 in " IN_FILL "9\n",
+         "frames.0.owner=Warp; location.file=/a/k.cu; location.line=7"},
+        {TRIGGERED "fill(int*)  (array.h:80 in _ZN2wp4loadEPi inlined from tile.h:7)\n", "location.line=-"},
+        {DUMP_FOCUS "Assertion failed.\n#0  " IN_FILL "5 in _Z3getPi inlined from k.cu:11\n(cuda-gdb) bt\n#0  " IN_FILL
+                    "5 in _Z3getPi inlined from k.cu:11\n",
+         "kind=assert; location.file=/a/k.cu; location.line=5; location.function=get(int*); frames.1.line=11; "
+         "frames.3=-; kernel=fill"},
+        {DUMP_FOCUS "Program terminated with signal SIGTRAP, Trace/breakpoint trap.\n#0  0x20 in " IN_FILL "4\n",
+         "kind=trap; vendor=nvidia; location.line=4"},
+        {DUMP_FOCUS "#0  0x20 in " IN_FILL "4\nAssertion failed.\n", "n=0"},
+        {"CUDA Exception: see the chapter on debugging\n", "n=0"},
+    };
+    CHECK_LOGS(cases);
+}
+
 TEST(xids) {
     static const struct log_case cases[] = {
         {XID "13, Graphics SM Warp Exception on (GPC 0, TPC 1, SM 0): Out Of Range Address\n",
@@ -131,6 +160,7 @@ TEST(xids) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(composed_logs), cmocka_unit_test(asserts),
-                                       cmocka_unit_test(driver_and_debugger), cmocka_unit_test(xids)};
+                                       cmocka_unit_test(driver_and_debugger), cmocka_unit_test(debugger_on_a_dump),
+                                       cmocka_unit_test(xids)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

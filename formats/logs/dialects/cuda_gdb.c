@@ -8,8 +8,10 @@
 
 struct state {
     struct gdb_frames frames;
-    struct frame trigger; /* where the exception was raised; the thread has run on since */
-    bool has_signal, has_focus;
+    struct frame trigger;  /* where the exception was raised; the thread has run on since */
+    struct frames inlined; /* into the trigger's function there, in place of its line */
+    const char *clone_of;  /* the kernel in whose section that function lies */
+    bool has_exception, has_signal, has_focus;
 };
 
 static void begin(struct log_parser *parser, const struct log_line *line, enum kind kind) {
@@ -17,11 +19,18 @@ static void begin(struct log_parser *parser, const struct log_line *line, enum k
     *(struct state *)parser->state = (struct state){0};
 }
 
+/* A session on a dump shows the thread first, and then what befell it. */
+static bool awaits_exception(const struct log_parser *parser) {
+    const struct state *state = parser->state;
+    return parser->report && !state->has_exception && !state->frames.pending && !parser->report->incident.frames.count;
+}
+
 /* A live session tells of one exception up to three times before it shows the thread. */
 static struct incident *obtain(struct log_parser *parser, const struct log_line *line, enum kind kind) {
-    const struct state *state = parser->state;
-    if (!parser->report || state->has_focus || state->has_signal)
+    struct state *state = parser->state;
+    if (!parser->report || ((state->has_focus || state->has_signal) && !awaits_exception(parser)))
         begin(parser, line, kind);
+    state->has_exception = true;
     if (kind)
         parser->report->incident.kind = kind;
     return &parser->report->incident;
@@ -32,8 +41,12 @@ static bool read_exception(struct log_parser *parser, const struct log_line *lin
     struct span space;
     uint64_t number;
     const char *rest;
-    if ((rest = scan(line->text, "CUDA Exception: "))) {
+    if ((rest = scan(line->text, "CUDA Exception: ")) && *rest >= 'A' && *rest <= 'Z') {
         obtain(parser, line, cuda_exception_worded(rest));
+    } else if (awaits_exception(parser) && scan(line->text, "Assertion failed")) {
+        obtain(parser, line, KIND_ASSERT);
+    } else if (awaits_exception(parser) && scan(line->text, "Program terminated with signal SIGTRAP")) {
+        obtain(parser, line, KIND_TRAP);
     } else if (scan(line->text, "Illegal access to address (@%w)%x", &space, &number)) {
         struct incident *incident = obtain(parser, line, KIND_ILLEGAL_ADDRESS);
         incident->address = known_u64(number);
@@ -49,16 +62,26 @@ static bool read_exception(struct log_parser *parser, const struct log_line *lin
     return true;
 }
 
-/* `... at PC 0x5c1e7d0 (FILE:LINE)`; some releases add the function before it, or `in ... inlined from` inside. */
+/* `0x5c1e7d0 [FUNCTION] [(PLACE)]` */
 static void read_trigger(struct log_parser *parser, const char *text) {
     struct state *state = parser->state;
-    const char *open = strrchr(text, '(');
-    if (!open)
+    const char *name = scan(text, " %*x ");
+    if (!name)
         return;
-    const char *in = strstr(open, " in ");
-    struct span file;
-    if (span_split_position(span_between(open + 1, in ? in : strchrnul(open, ')')), &file, &state->trigger.line))
-        state->trigger.file = log_keep(parser, file);
+    struct span function = span_from(name), file, kernel = {0};
+    const char *open = *name == '(' && !scan(name, "(anonymous") ? name : span_find_last(function, " (");
+    if (open && span_end(function)[-1] == ')') {
+        const struct span place = span_between(strchr(open, '(') + 1, span_end(function) - 1);
+        state->inlined.count = 0;
+        if (gdb_frames_add_inlined(parser, &state->inlined, place)) {
+            function = span_between(name, open);
+        } else if (span_split_position(place, &file, &state->trigger.line)) {
+            state->trigger.file = log_keep(parser, file);
+            function = span_between(name, open);
+        }
+    }
+    state->trigger.function = log_keep(parser, gdb_without_clone(function, &kernel));
+    state->clone_of = log_keep(parser, kernel);
 }
 
 static void read_focus(struct log_parser *parser, const char *text) {
@@ -81,10 +104,12 @@ static void read_focus(struct log_parser *parser, const char *text) {
 static bool read(struct log_parser *parser, const struct log_line *line) {
     struct state *state = parser->state;
     const char *rest;
-    if (line->has_needle && read_exception(parser, line)) {
+    if ((line->has_needle || awaits_exception(parser)) && read_exception(parser, line)) {
         log_follow(parser, GDB_PATIENCE);
         return true;
     }
+    if (scan(line->text, "[Current focus set to CUDA") && (!parser->report || state->has_focus))
+        begin(parser, line, KIND_UNKNOWN);
     if (!parser->report)
         return false;
     if ((rest = scan(line->text, "The exception was triggered at PC"))) {
@@ -103,33 +128,59 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
     return true;
 }
 
-/* The trigger's line replaces that of the frame in its file, and the frames inside that one were entered later. */
-static void apply_trigger(struct log_parser *parser, struct frame trigger) {
-    struct frames *frames = &parser->report->incident.frames, corrected = {0};
-    size_t first = 0;
-    while (first < frames->count && !(frames->items[first].file && text_equal(path_base_name(frames->items[first].file),
-                                                                              path_base_name(trigger.file))))
-        first++;
-    if (first < frames->count) {
-        frames->items[first].line = trigger.line;
+/* The index of the first frame in a file of that base name, or the count. */
+static size_t find_file(const struct frames *frames, const char *file) {
+    size_t i = 0;
+    while (i < frames->count &&
+           !(file && frames->items[i].file && text_equal(path_base_name(frames->items[i].file), path_base_name(file))))
+        i++;
+    return i;
+}
+
+/* The stack gives names without their parameters. */
+static bool has_function(const struct frames *frames, const char *function) {
+    VEC_EACH (frame, frames)
+        if (frame->function && strstr(function, frame->function))
+            return true;
+    return false;
+}
+
+/* The trigger's line replaces that of the frame in its file, and the frames inside that one were entered later. What
+ * the stack does not show goes on top of it. */
+static void apply_trigger(struct log_parser *parser, const struct state *state) {
+    struct frames *frames = &parser->report->incident.frames, corrected = state->inlined;
+    const struct frame *trigger = &state->trigger;
+    const bool is_missing = trigger->function && !has_function(frames, trigger->function);
+    size_t first = corrected.count ? frames->count : find_file(frames, trigger->file);
+    if (first < frames->count && first >= state->frames.inlined && !is_missing) {
+        frames->items[first].line = trigger->line;
     } else {
-        VEC_PUSH(parser->arena, &corrected, trigger);
-        first = 0;
+        if (is_missing || trigger->file)
+            VEC_PUSH(parser->arena, &corrected, *trigger);
+        first = corrected.count ? state->frames.inlined : 0;
+    }
+    VEC_EACH (frame, &corrected) {
+        const size_t with_path = find_file(frames, frame->file);
+        frame->file = with_path < frames->count ? frames->items[with_path].file : frame->file;
     }
     for (size_t i = first; i < frames->count; i++)
-        VEC_PUSH(parser->arena, &corrected, frames->items[i]);
+        if (frames->items[i].function || frames->items[i].file)
+            VEC_PUSH(parser->arena, &corrected, frames->items[i]);
     *frames = corrected;
 }
 
 static bool complete(struct log_parser *parser) {
     struct state *state = parser->state;
+    struct incident *incident = &parser->report->incident;
     gdb_frames_flush(parser, &state->frames);
-    if (state->trigger.file)
-        apply_trigger(parser, state->trigger);
-    else if (parser->report->incident.frames.count && parser->report->incident.kind != KIND_ASSERT)
+    if (!incident->kernel && state->clone_of && *state->clone_of != '.')
+        incident->kernel = state->clone_of;
+    apply_trigger(parser, state);
+    if (!state->trigger.file && !state->inlined.count && incident->frames.count && incident->kind != KIND_ASSERT)
         log_derive(parser, "location", CERTAINTY_LIKELY, "where the thread stopped, which can be past the fault");
-    return true;
+    return state->has_exception;
 }
 
-static const char *const needles[] = {"DA Exception:", "CUDA_EXCEPTION_", "Illegal access to address (@", NULL};
+static const char *const needles[] = {"DA Exception:", "CUDA_EXCEPTION_", "Illegal access to address (@",
+                                      "focus set to CUDA", NULL};
 const struct dialect cuda_gdb_dialect = {needles, sizeof(struct state), read, complete};

@@ -64,6 +64,33 @@ const struct cuda_error *cuda_error_numbered(uint64_t number) {
     return NULL;
 }
 
+const struct cuda_error *cuda_error_of_old_runtime(uint64_t number) {
+    static const uint32_t moved[][2] = {{4, 719}, {6, 702}, {7, 701}, {8, 98}, {11, 1}, {30, 999}, {39, 214}};
+    for (size_t i = 0; i < COUNT_OF(moved); i++)
+        if (number == moved[i][0])
+            return cuda_error_numbered(moved[i][1]);
+    return cuda_error_numbered(number);
+}
+
+const char *cuda_runtime_spelling(struct span name) {
+    static const char *const names[][2] = {
+        {"CUDA_ERROR_NOT_INITIALIZED", "cudaErrorInitializationError"},
+        {"CUDA_ERROR_DEINITIALIZED", "cudaErrorCudartUnloading"},
+        {"CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice"},
+        {"CUDA_ERROR_INVALID_IMAGE", "cudaErrorInvalidKernelImage"},
+        {"CUDA_ERROR_INVALID_PTX", "cudaErrorInvalidPtx"},
+        {"CUDA_ERROR_NOT_READY", "cudaErrorNotReady"},
+        {"CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED", "cudaErrorPeerAccessAlreadyEnabled"},
+        {"CUDA_ERROR_CONTEXT_IS_DESTROYED", "cudaErrorContextIsDestroyed"},
+        {"CUDA_ERROR_NOT_PERMITTED", "cudaErrorNotPermitted"},
+        {"CUDA_ERROR_NOT_SUPPORTED", "cudaErrorNotSupported"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (span_is(name, names[i][0]))
+            return names[i][1];
+    return NULL;
+}
+
 const struct cuda_error *cuda_error_worded(struct span text) {
     for (const struct cuda_error *error = cuda_errors; error->number; error++)
         if (span_is(text, error->text))

@@ -21,6 +21,10 @@ extern const struct cuda_error cuda_errors[];
 /* Each is null for an error that the table lacks. A name is whole, in any of the three spellings. */
 const struct cuda_error *cuda_error_named(struct span name);
 const struct cuda_error *cuda_error_numbered(uint64_t number);
+/* For a number that is known to be from before CUDA 10.1. */
+const struct cuda_error *cuda_error_of_old_runtime(uint64_t number);
+/* The runtime's name for a common error of the driver that is not in the table, or null. */
+const char *cuda_runtime_spelling(struct span name);
 const struct cuda_error *cuda_error_worded(struct span text);
 
 /* Gives the report the error's kind, code and text, and makes it an echo if the error is sticky. */

@@ -93,9 +93,24 @@ static void read_segments(struct reader *reader, char *text, char *end, const st
     }
 }
 
+/* Where ranks write at once, one's tag and text follow another's unfinished line. */
+static void read_ranks(struct reader *reader, char *text, char *end, struct wrapping *wrapping) {
+    if (wrapping->rank.known)
+        end = wrappers_rejoin(text, end, wrapping->rank.value);
+    for (const char *tag; wrapping->rank.known && (tag = wrappers_find_rank(text));) {
+        char *cut = text + (tag - text);
+        struct wrapping next = *wrapping;
+        char *rest = cut + (wrappers_strip(cut, &next) - cut);
+        read_segments(reader, text, cut, wrapping);
+        *wrapping = next;
+        text = rest;
+    }
+    read_segments(reader, text, end, wrapping);
+}
+
 static void read_line(struct reader *reader, char *line, size_t length, struct wrapping *wrapping) {
     const char *start = wrappers_strip(line, wrapping);
-    read_segments(reader, line + (start - line), line + length, wrapping);
+    read_ranks(reader, line + (start - line), line + length, wrapping);
 }
 
 /* Collects a container's text, and reads the lines that are whole. */
@@ -154,7 +169,17 @@ static void read_physical_line(struct reader *reader, char *line, size_t length)
     if (wrapping.is_partial || reader->partial[wrapping.is_stderr].length)
         read_container_text(reader, (struct span){text, (size_t)(line + length - text)}, &wrapping);
     else
-        read_segments(reader, text, line + length, &wrapping);
+        read_ranks(reader, text, line + length, &wrapping);
+}
+
+/* A JSON record holds no raw carriage return, so there one ends the record. */
+static void read_records(struct reader *reader, char *line, size_t length) {
+    char *const end = line + length;
+    for (char *cut; *line == '{' && (cut = memchr(line, '\r', (size_t)(end - line))) && cut[1] == '{'; line = cut + 1) {
+        *cut = '\0';
+        read_physical_line(reader, line, (size_t)(cut - line));
+    }
+    read_physical_line(reader, line, (size_t)(end - line));
 }
 
 static bool read_lines(struct reader *reader, struct line_reader *lines) {
@@ -167,7 +192,7 @@ static bool read_lines(struct reader *reader, struct line_reader *lines) {
         char *line = line_reader_next(lines, !wants_all, &length);
         if (!line)
             break;
-        read_physical_line(reader, line, length);
+        read_records(reader, line, length);
     }
     for (size_t i = 0; i < COUNT_OF(reader->partial); i++) {
         if (reader->partial[i].length)

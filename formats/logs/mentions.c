@@ -36,7 +36,9 @@ static bool is_source_code(const char *line) {
             return true;
     return scan(line, "%*d | ") || text_ends_with(line, "\";") || text_ends_with(line, "\");") ||
            text_ends_with(line, "{") || strstr(line, ": warning: ") || strstr(line, ": note: ") ||
-           strstr(line, "raises(") || strstr(line, "RaisesRegex(");
+           strstr(line, "raises(") || strstr(line, "RaisesRegex(") || scan(line, "self.assert") ||
+           scan(line, "EXPECT_EQ(") || scan(line, "ASSERT_EQ(") ||
+           (is_quote(*line) && text_ends_with(line, ",") && !strstr(line, "\": "));
 }
 
 static bool has_alarm(struct span text) {
@@ -50,8 +52,9 @@ static bool has_alarm(struct span text) {
 
 /* Whether a sentence goes on after the mention, other than to say where or when. */
 static bool prose_follows(const char *text) {
-    static const char *const links[] = {"in", "at", "on", "while", "when", "during", "from", "for", "after", NULL};
-    text += is_quote(*text);
+    static const char *const links[] = {"in",   "at",  "on",    "while",  "when", "during",
+                                        "from", "for", "after", "thrown", NULL};
+    text += is_quote(*text) || *text == ')';
     text += *text == ',';
     for (int words = 0; words < PROSE_WORDS; words++) {
         const struct span word = word_at(text + (*text == ' '));
@@ -66,7 +69,8 @@ static bool prose_follows(const char *text) {
 
 /* Whether what stands just before the mention is how a program introduces an error. */
 static bool is_introduced(const char *line, const char *mention) {
-    static const char *const words[] = {"error", "failure", "failed", "returned", "code", "status", "err", NULL};
+    static const char *const words[] = {"error",  "failure", "failed",      "returned", "code",
+                                        "status", "err",     "description", NULL};
     const struct span before = span_between(line, mention - (mention > line && is_quote(mention[-1])));
     if (!before.length)
         return true;
@@ -83,21 +87,76 @@ static bool is_introduced(const char *line, const char *mention) {
            (earlier.length >= 7 && scan(span_end(earlier) - 7, "results in"));
 }
 
-static bool blames_gpu(struct span text) {
-    static const char *const phrases[] = {"CUDA error", "CUDA Error", "Cuda error", "Cuda failure",
-                                          "HIP error",  "CUDAassert", "HIPassert",  "GPUassert",
-                                          "[CUDA]",     "cudaError",  "hipError",   "CUDA_ERROR_"};
+/* The quote or backtick that is still open at the mention, or null. An apostrophe proves nothing. */
+static const char *open_quote_at(const char *line, const char *mention) {
+    const char *open = NULL;
+    for (const char *at = line; at < mention; at++)
+        if (open ? *at == *open : *at == '"' || *at == '`')
+            open = open ? NULL : at;
+    return open;
+}
+
+/* Whether a person cites the error: in a manual, a commit's subject or the name of a test that passed. */
+static bool is_cited(const char *line, const char *mention) {
+    static const char *const phrases[] = {"If you ",    "if you ",   "When you ", "when you ",  "You may ",
+                                          "You might ", "You will ", "such as ",  "or example", "e.g. "};
+    static const char *const repairs[] = {"fix", "fixes", "fixed", "avoid", NULL};
+    const struct span before = span_between(line, mention), first = word_at(line);
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
-        if (span_find(text, phrases[i]))
+        if (span_find(before, phrases[i]))
             return true;
+    const bool is_repair = is_listed(first, repairs) || is_listed(word_at(skip_blanks(span_end(first))), repairs);
+    if ((is_repair && !span_find(before, "ail")) || strstr(mention, "] PASSED"))
+        return true;
+    const char *open = open_quote_at(line, mention), *close = open ? strchr(mention, *open) : NULL;
+    if (!close || open + 1 == mention)
+        return false;
+    /* A whole message in quotes. Programs quote too, so it takes a sentence or an assignment around it. */
+    static const char *const openers[] = {"if", "when", "the", "this", "a", "we", "it", "you", "see", NULL};
+    const struct span lead = span_between(line, open);
+    if (!lead.length)
+        return prose_follows(close) || (*open == '`' && is_blank(close[1]));
+    if (lead.length >= 2 && span_end(lead)[-1] == '=' && is_blank(span_end(lead)[-2]))
+        return !has_alarm(lead);
+    return is_letter(span_end(lead)[-1]) && (is_listed(first, openers) || *open == '`') &&
+           (prose_follows(close) || !has_alarm(lead));
+}
+
+/* `CUDA error`, `gpuAssert`, `HIP_CHECK`, `cuda runtime error` and their like, in any letter case. */
+static bool blames_gpu(struct span text) {
+    static const char *const platforms[] = {"cuda", "thcuda", "hip", "rocm", "gpu"};
+    static const char *const layers[] = {"runtime ", "driver ", "api "};
+    static const char *const complaints[] = {"err", "fail", "assert", "check", "]"};
+    for (const char *at = text.start; at < span_end(text); at++) {
+        if (at > text.start && is_letter(at[-1]) && !(is_upper(*at) && !is_upper(at[-1])))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(platforms); i++) {
+            if (strncasecmp(at, platforms[i], strlen(platforms[i])) != 0)
+                continue;
+            const char *rest = at + strlen(platforms[i]);
+            rest += *rest == ' ' || *rest == '_';
+            for (size_t k = 0; k < COUNT_OF(layers); k++)
+                rest += strncasecmp(rest, layers[k], strlen(layers[k])) == 0 ? strlen(layers[k]) : 0;
+            for (size_t k = 0; k < COUNT_OF(complaints); k++)
+                if (strncasecmp(rest, complaints[k], strlen(complaints[k])) == 0 && (*rest != ']' || is_upper(*at)))
+                    return true;
+        }
+    }
     return false;
+}
+
+/* Processors and their memory fail in some of the same words. */
+static bool blames_cpu(const char *line) {
+    return (strstr(line, "Bus error") || strstr(line, "SIGBUS") || strstr(line, "alignment") || strstr(line, "EDAC ") ||
+            strstr(line, "DIMM")) &&
+           !mentioned_vendor(line) && !strstr(line, "GPU");
 }
 
 static bool is_complaint_in_words(const char *line, const char *mention, const struct cuda_error *error) {
     const char *end = mention + strlen(error->text);
     const struct span before = span_between(line, mention);
     /* UBSan's `load of misaligned address 0x...` */
-    if (is_name_character(*end) || scan(end, " 0x"))
+    if (is_name_character(*end) || scan(end, " 0x") || is_cited(line, mention) || blames_cpu(line))
         return false;
     if (prose_follows(end) && !(before.length && span_end(before)[-1] == ':' && has_alarm(before)))
         return false;
@@ -127,8 +186,11 @@ static const struct cuda_error *error_by_name(const char *line) {
         for (int tries = 0; tries < MAX_TRIES && (mention = strstr(mention, prefixes[i])); tries++, mention++) {
             const struct span name = word_at(mention);
             const struct cuda_error *error = cuda_error_named(name);
-            if (error && is_introduced(line, mention) && !prose_follows(span_end(name)) && !text_ends_with(line, ";") &&
-                (has_alarm(span_between(line, mention)) || scan(span_end(name), "': '")))
+            const char *end = span_end(name);
+            const bool is_in_list = scan(end, ", cudaError") || scan(end, " and ") || scan(end, " or ");
+            if (error && is_introduced(line, mention) && !prose_follows(end) && !text_ends_with(line, ";") &&
+                !is_in_list && !is_cited(line, mention) &&
+                (has_alarm(span_between(line, mention)) || scan(end, "': '")))
                 return error;
         }
     }
@@ -138,11 +200,12 @@ static const struct cuda_error *error_by_name(const char *line) {
 static const struct cuda_error *error_by_number(const char *line) {
     static const char *const patterns[] = {"CudaAPIError: [%d]", "CUDA error detected: %d", "CUDA error %d",
                                            "CUDA error: %d",     "CUDA error code %d",      "Cuda error %d",
-                                           "CUDA Error %d"};
+                                           "CUDA Error %d",      "Cuda driver error %d"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         uint64_t number;
         const char *end = scan_find(line, patterns[i], &number);
-        const struct cuda_error *error = end && !prose_follows(end) ? cuda_error_numbered(number) : NULL;
+        const struct cuda_error *error =
+            end && !prose_follows(end) && !is_cited(line, end) ? cuda_error_numbered(number) : NULL;
         /* Outside Numba's own form a small number may be anything, such as a count. */
         if (error && (error->kind != KIND_API_ERROR || !i))
             return error;
@@ -194,8 +257,9 @@ static bool is_source_suffix(struct span word) {
 }
 
 bool mentioned_place(const char *line, struct span *file_out, uint32_t *line_out) {
-    static const char *const links[] = {":%d",      "(%d)",     " %d",         " at line %d", ", line %d",
-                                        " line %d", " line=%d", " in line %d", ", line: %d"};
+    static const char *const links[] = {":%d",        "(%d)",      " %d",        " at line %d",
+                                        ", line %d",  " line %d",  " line=%d",   " in line %d",
+                                        ", line: %d", " Line: %d", ">, line %d", ", %d"};
     for (const char *dot = line; (dot = strchr(dot, '.')); dot++) {
         const struct span suffix = word_at(dot + 1);
         if (!is_source_suffix(suffix))

@@ -74,7 +74,12 @@ struct sanitizer_frame sanitizer_device_frame(struct span text) {
             frame.offset.known = true;
             text = without_end(text, group);
         }
-        take_leading_position(text, &frame);
+        /* `FUNCTION in FILE:LINE`, with no offset. */
+        const char *in = span_find_last(text, " in ");
+        if (in && span_split_position(span_between(in + strlen(" in "), span_end(text)), &frame.file, &frame.line))
+            frame.function = without_end(text, in);
+        else
+            take_leading_position(text, &frame);
     }
     frame.function = without_clone(frame.function);
     return frame;

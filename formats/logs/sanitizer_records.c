@@ -26,7 +26,9 @@ enum memory_space sanitizer_space(struct span word) {
 static bool parse_access(const char *text, struct sanitizer_header *header) {
     struct span space, op;
     const char *rest;
-    if ((rest = scan(text, "Invalid %w %w", &space, &op)) && (*space.start == '_' || sanitizer_space(space)))
+    /* Where the tool cannot tell a read from a write, it prints a question mark. */
+    if (((rest = scan(text, "Invalid %w %w", &space, &op)) || (rest = op.start = scan(text, "Invalid %w ?", &space))) &&
+        (*space.start == '_' || sanitizer_space(space)))
         header->kind = KIND_ILLEGAL_ADDRESS;
     else if ((rest = scan(text, "Uninitialized %w memory %w", &space, &op)))
         header->kind = KIND_UNINITIALIZED_READ;
@@ -136,11 +138,12 @@ static void apply_error(struct log_parser *parser, const struct sanitizer_header
     if (!error)
         error = cuda_error_worded(header->error_name);
     if (!error && !header->error_name.length)
-        error = cuda_error_numbered(header->error_number.value);
+        error = cuda_error_of_old_runtime(header->error_number.value);
+    const char *runtime_name = cuda_runtime_spelling(header->error_name);
     if (error)
         cuda_error_describe(parser->arena, error, parser->report);
     else
-        parser->report->incident.code = log_keep(parser, header->error_name);
+        parser->report->incident.code = runtime_name ? runtime_name : log_keep(parser, header->error_name);
 }
 
 void sanitizer_header_apply(struct log_parser *parser, const struct sanitizer_header *header) {

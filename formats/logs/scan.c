@@ -197,7 +197,9 @@ static bool starts_path(const char *text) {
 struct span span_trailing_path(struct span span) {
     const char *start = span_end(span);
     for (; start > span.start && start[-1] != ']' && start[-1] != '|'; start--)
-        if (is_blank(start[-1]) && (starts_path(start) || (start - 1 > span.start && start[-2] == ':')))
+        if (is_blank(start[-1])
+                ? starts_path(start) || (start - 1 > span.start && start[-2] == ':')
+                : *start == '/' && start - span.start > 3 && scan(start - 3, "...") && is_name_character(start[-4]))
             break;
     return span_between(start, span_end(span));
 }

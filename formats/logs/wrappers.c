@@ -89,11 +89,39 @@ static const char *strip_label(const char *text, struct wrapping *wrapping) {
     return end;
 }
 
+static const char *scan_mpirun_tag(const char *text, uint64_t *rank_out) {
+    const char *end = scan(text, "[%*d,%d]<%*w>:", rank_out);
+    return end ? end : scan(text, "[%*w@%*d,%d]<%*w>:", rank_out);
+}
+
+const char *wrappers_find_rank(const char *text) {
+    uint64_t rank;
+    while ((text = strchr(text, '[')) && !scan_mpirun_tag(text, &rank))
+        text++;
+    return text;
+}
+
+char *wrappers_rejoin(char *text, char *end, int64_t rank) {
+    char *to = text;
+    const char *from = text;
+    for (const char *tag; (tag = wrappers_find_rank(from));) {
+        uint64_t number;
+        const char *rest = scan_mpirun_tag(tag, &number);
+        if (number != (uint64_t)rank)
+            break;
+        memmove(to, from, (size_t)(tag - from));
+        to += tag - from;
+        from = rest;
+    }
+    if (to != from)
+        memmove(to, from, (size_t)(end - from) + 1);
+    return to + (end - from);
+}
+
 static const char *strip_bracket(const char *text, struct wrapping *wrapping) {
     uint64_t number;
     const char *end;
-    if ((end = scan(text, "[rank%d]:", &number)) || (end = scan(text, "[%*d,%d]<%*w>:", &number)) ||
-        (end = scan(text, "[%*w@%*d,%d]<%*w>:", &number))) {
+    if ((end = scan(text, "[rank%d]:", &number)) || (end = scan_mpirun_tag(text, &number))) {
         wrapping->rank = as_id(number);
     } else if ((end = scan(text, "[default%d]:", &number))) {
         return end; /* torchrun's --tee counts within one node, so it is no rank */
@@ -138,6 +166,26 @@ static const char *strip_named_stream(const char *text) {
     return rest && *rest == '|' && is_blank(rest[-1]) && is_letter(*text) ? rest + 1 : NULL;
 }
 
+/* What pdsh, grep, `dmesg -x` and `gh run view` put before a line's own stamp. */
+static const char *strip_before_stamp(const char *text, struct wrapping *wrapping) {
+    struct span name;
+    const char *rest = scan(text, "%w: ", &name);
+    if (rest && (scan(rest, "[ %*d.%*d] ") || stamp_at(rest + (*rest == '[')).style == STAMP_CTIME ||
+                 stamp_at(rest).style == STAMP_SYSLOG)) {
+        if (is_blank(rest[-1]) && is_digit(span_end(name)[-1]))
+            wrapping->host = name;
+        return rest;
+    }
+    if ((rest = scan(text, "kern :%*w : ")))
+        return rest;
+    const struct span head = {text, strnlen(text, MAX_TAG_LENGTH)};
+    rest = memchr(text, *text == '/' ? ':' : '\t', head.length);
+    if (rest && *rest == '\t')
+        rest = memchr(rest + 1, '\t', (size_t)(span_end(head) - rest - 1));
+    const enum stamp_style style = rest ? stamp_at(rest + 1).style : STAMP_NONE;
+    return style == STAMP_RFC3339 || style == STAMP_SYSLOG ? rest + 1 : NULL;
+}
+
 static const char *strip_one(const char *text, struct wrapping *wrapping) {
     const char *end;
     if (*text == '>')
@@ -152,11 +200,14 @@ static const char *strip_one(const char *text, struct wrapping *wrapping) {
         wrapping->is_pytest_error = true;
         return text + 1;
     }
+    if (*text == '<')
+        return scan(text, "<%*d>"); /* the priority in `dmesg -r` */
     if (!is_letter(*text))
-        return NULL;
-    if ((end = strip_stamp(text, wrapping)) || (end = strip_log_level(text, wrapping)))
+        return *text == '/' ? strip_before_stamp(text, wrapping) : NULL;
+    if ((end = strip_stamp(text, wrapping)) || (end = strip_log_level(text, wrapping)) ||
+        (end = strip_named_stream(text)))
         return end;
-    return strip_named_stream(text);
+    return strip_before_stamp(text, wrapping);
 }
 
 const char *wrappers_strip(const char *line, struct wrapping *wrapping) {

@@ -21,5 +21,9 @@ struct wrapping {
 size_t wrappers_clean(char *line, size_t length);
 /* Adds what the wrappers at the start of `line` tell to `wrapping`, and returns what follows them. */
 const char *wrappers_strip(const char *line, struct wrapping *wrapping);
+/* The first tag of mpirun's inside a line, or null. */
+const char *wrappers_find_rank(const char *text);
+/* Takes out the tags with which mpirun broke up a line of `rank`, up to another rank's. Returns the new end. */
+char *wrappers_rejoin(char *text, char *end, int64_t rank);
 
 #endif

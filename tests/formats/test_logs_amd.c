@@ -149,6 +149,19 @@ TEST(tools) {
         {"Thread 3 \"a\" hit Breakpoint 1, with lanes [0-63], fill () at /a/fill.hip:7\n[Switching to thread 3, lane 0 "
          "(AMDGPU Lane 1:1:1:1/0 (0,0,0)[0,0,0])]\n",
          "n=0"},
+        {"Program terminated with signal SIGSEGV, Segmentation fault.\n#0  0x20 in put (a=0x0) at /a/fill.hip:3\n3\t"
+         "*a = 1;\n[Current thread is 5 (AMDGPU Wave 1:2:1:1 (2,0,0)/0)]\n(gdb) bt\n#0  0x20 in put (a=0x0) at "
+         "/a/fill.hip:3\n#1  0x30 in fill (a=0x0) at /a/fill.hip:7\n",
+         "kind=illegal-address; location.line=3; kernel=fill; block=[2,0,0]; frames.2=-"},
+        {"Program terminated with signal SIGSEGV, Segmentation fault.\n#0  0x20 in put (a=0x0) at /a/fill.hip:3\n"
+         "[Current thread is 5 (AMDGPU Wave 1:2:1:1 (2,0,0)/0)]\n",
+         "location.line=3; kernel=-"},
+        {"Program terminated with signal SIGSEGV, Segmentation fault.\n#0  0x20 in main () at /a/main.cpp:3\n"
+         "[Current thread is 1 (Thread 0x7f (LWP 9))]\n[Switching to thread 5 (AMDGPU Wave 1:2:1:1 (2,0,0)/0)]\n",
+         "n=0"},
+        {"AMDGPU fatal error 1: Received error in queue 0x7f00: HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION: Bad.\n",
+         "kind=illegal-instruction"},
+        {"Memory access fault by GPU node-1 is what the runtime prints then.\n", "n=0"},
         {"==9==ERROR: AddressSanitizer: heap-use-after-free on amdgpu device 1 at pc 0x7f\nREAD of size 4 in workgroup "
          "id (1,0,0)\n  #0 0x7f in get(int) at /opt/rocm/include/hip/x.h:0:1\n (inlined by) fill(int*) at "
          "/a/fill.hip:7:3\n\nThread ids and accessed addresses:\n00 : 0x7f0000000010\n\n0x7f0000000010 is located 16 "

@@ -21,6 +21,7 @@ static json_t *explain_buffer(struct strbuf *log) {
 static void put_many(struct strbuf *log, char character, size_t count) {
     memset(strbuf_extend(log, count), character, count);
 }
+#define LOST_GPU "NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.\n"
 
 TEST(wrappers) {
     static const struct log_case fixtures[] = {
@@ -40,6 +41,24 @@ TEST(wrappers) {
         {"> > " ASSERT, FOUND},
         {"```\n    " ASSERT "```\n", FOUND},
         {"^[[1;36m(Worker pid=41)^[[0;0m " ASSERT, FOUND "; pid=41"},
+        {"build\tRun tests\t2025-03-18T09:41:07.1Z 3: " ASSERT, FOUND "; rank=3; time=2025-03-18T09:41:07Z"},
+        {"gpu07: [ 81.5] " LOST_GPU "gpu08: [ 81.5] " LOST_GPU, "n=2; host=gpu07; 1.host=gpu08"},
+        {"INFO: [ 81.5] " LOST_GPU, "host=-"},
+        {"/var/log/messages:Jun 03 04:26:10 node7 kernel: " LOST_GPU, "host=node7"},
+        {"kern  :warn  : [Thu Sep 12 22:05:31 2024] " LOST_GPU, "time~2024-09-1"},
+        {"<4>2025-03-18T09:41:07Z " LOST_GPU, "time=2025-03-18T09:41:07Z"},
+        {"Solving..." ASSERT, FOUND "; location.file=/a/k.cu"},
+        {"{\"log\":\"Traceback (most recent call last):\\n\"}\r{\"log\":\"  File \\\"/a/go.py\\\", line 4, in f\\n\"}\r"
+         "{\"log\":\"RuntimeError: CUDA error: misaligned address\\n\"}\r",
+         "noticed_at.line=4"},
+        {FAULT "failed (exitcode: -6) local_rank: 2 (pid: 42) of binary: python\nRoot Cause (first observed "
+               "failure):\n[0]:\n  time : 2025-01-01_10:00:00\n  host : n3\n  rank : 10 (local_rank: 2)\n  exitcode : "
+               "-6 (pid: 42)\n",
+         "rank=10; host=n3; pid=42"},
+        {"[1,0]<stdout>:step 4[1,2]<stderr>:" FAULT, "rank=2"},
+        {"[1,2]<stderr>:" ASSERT "[1,0]<stderr>:x[1,3]<stderr>:y[1,4]<stderr>:" ASSERT, "occurrences.1.rank=4"},
+        {"[1,2]<stderr>:CUDA error: mis[1,2]<stderr>:aligned address, cudaErrorMis[1,2]<stderr>:alignedAddress\n",
+         "kind=misaligned-address; rank=2"},
         {"solver.0 [stderr] " ASSERT, FOUND},
         {"2025-03-18T09:41:07.123456789Z  3: [rank7]:" ASSERT, FOUND "; rank=7; time=2025-03-18T09:41:07Z"},
         {"Jun 03 04:26:10 node7 solver[88]: " ASSERT, FOUND "; host=node7; pid=88"},
@@ -109,8 +128,7 @@ TEST(logs_saved_in_other_ways_give_the_same_incidents) {
         const struct bytes original = read_file(found.gl_pathv[i]);
         const char *wanted =
             json_text_at(EXPLAIN_JSON(save(original, (struct saving){"", "\n", " ", "UTF-8"})), "incidents");
-        /* JSON Lines are not JSON Lines with the last of these. */
-        for (size_t way = 0; way < COUNT_OF(savings) - (*original.data == '{'); way++)
+        for (size_t way = 0; way < COUNT_OF(savings); way++)
             if (!text_equal(json_text_at(EXPLAIN_JSON(save(original, savings[way])), "incidents"), wanted))
                 fail_msg("%s differs when it is saved in way %zu", found.gl_pathv[i], way);
     }

@@ -88,6 +88,13 @@ TEST(frames_in_each_wording) {
 
 TEST(other_records) {
     static const struct log_case cases[] = {
+        {"========= Invalid __shared__ ? of size 64 bytes\n=========     at copy_tile in tile.cu:23\n",
+         "kind=illegal-address; access.space=shared; access.size=64; access.op=-; location.line=23; "
+         "location.function=copy_tile"},
+        {"========= Program hit error 4 on CUDA API call to cudaFree\n", "kind=launch-failure"},
+        {"========= Program hit CUDA_ERROR_NOT_SUPPORTED (error 801) on CUDA API call to cuMemCreate.\n",
+         "kind=api-error; code=cudaErrorNotSupported"},
+        {"========= Stack overflow tests =========\n========= Race condition tests =========\n", "n=0"},
         {P "Out-of-range Shared or Local Address\n" AT BY, "kind=illegal-address; location.line=7; address=-"},
         {P "Illegal instruction\n" AT BY, "kind=illegal-instruction"},
         {P "Warp illegal address\n" AT BY, "kind=illegal-address; location.line=7"},

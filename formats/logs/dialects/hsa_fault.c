@@ -13,7 +13,8 @@ struct state {
 static bool read_page_fault(struct log_parser *parser, const struct log_line *line) {
     struct state *state = parser->state;
     const char *rest = scan_find(line->text, "Memory access fault by GPU node-%*d");
-    if (!rest)
+    /* The line may be cut anywhere, but a sentence that cites it goes on in words of its own. */
+    if (!rest || (*rest && !scan(rest, " (") && !scan(rest, " on ") && !scan(rest, " ...")))
         return false;
     log_begin(parser, line, FORM_PAGE_FAULT, VENDOR_AMD, KIND_ILLEGAL_ADDRESS);
     uint64_t address;

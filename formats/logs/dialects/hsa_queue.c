@@ -39,6 +39,7 @@ static bool read_first_line(struct log_parser *parser, const struct log_line *li
     uint64_t queue = 0, number;
     if ((rest = scan_find(text, "Queue %x %*w with error : ", &queue)) ||
         (rest = scan_find(text, "callbackQueue aborting with error : ")) ||
+        (rest = scan_find(text, "Received error in queue %x: ", &queue)) ||
         (rest = scan_find(text, "Queue at %x inactivated due to async error: ", &queue))) {
         begin(parser, line, FORM_QUEUE_ABORT, queue);
         if (!*rest) {
@@ -72,5 +73,6 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
     return true;
 }
 
-static const char *const needles[] = {"borting with ", "inactivated due to async", "Queue error", NULL};
+static const char *const needles[] = {"borting with ", "inactivated due to async", "Queue error", "AMDGPU fatal error",
+                                      NULL};
 const struct dialect hsa_queue_dialect = {needles, 0, read};

@@ -1,10 +1,16 @@
 /* What srun, mpirun, MPICH and torchrun say of the processes that died. Those that they ended were bystanders. */
 #include "formats/logs/dialects/table.h"
 
+enum { MAX_HOST = 256, ROOT_CAUSE_LINES = 6 };
+
+struct state {
+    char host[MAX_HOST];
+    struct opt_i64 rank;
+};
+
 static void emit(struct log_parser *parser, const struct log_line *line, struct log_casualty casualty,
                  struct span host) {
-
-    char name[256] = "";
+    char name[MAX_HOST] = "";
     if (host.length && host.length < sizeof name)
         casualty.process.origin.host = memcpy(name, host.start, host.length);
     casualty.process.ctest = log_process_of(parser, line).ctest;
@@ -31,6 +37,29 @@ static bool read_srun(struct log_parser *parser, const struct log_line *line) {
     return true;
 }
 
+/* torchrun's summary of the process that failed first gives a field on each line. */
+static bool read_root_cause(struct log_parser *parser, const struct log_line *line) {
+    struct state *state = parser->state;
+    struct span host;
+    uint64_t number;
+    if (scan(line->text, "Root Cause (first observed failure)")) {
+        *state = (struct state){0};
+        log_follow(parser, ROOT_CAUSE_LINES);
+    } else if (scan(line->text, "host : %w", &host) && host.length < sizeof state->host) {
+        memcpy(state->host, host.start, host.length);
+    } else if (scan(line->text, "rank : %d (local_rank", &number)) {
+        state->rank = as_id(number);
+    } else if (state->rank.known && scan(line->text, "exitcode") && scan_find(line->text, "(pid: %d)", &number)) {
+        struct log_casualty casualty = of_ranks((uint64_t)state->rank.value, (uint64_t)state->rank.value, true);
+        casualty.process.origin.pid = as_id(number);
+        emit(parser, line, casualty, span_from(state->host));
+        log_follow(parser, 0);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static bool read(struct log_parser *parser, const struct log_line *line) {
     const char *text = line->text, *rest;
     struct log_casualty casualty = {0};
@@ -48,7 +77,7 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
     } else if (scan_find(text, "local_rank: %*d (pid: %d) of binary", &pid)) {
         casualty.ends_job = true;
     } else {
-        return read_srun(parser, line);
+        return read_srun(parser, line) || read_root_cause(parser, line);
     }
     if (pid)
         casualty.process.origin.pid = as_id(pid);
@@ -56,6 +85,11 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
     return true;
 }
 
-static const char *const needles[] = {
-    "srun: error:", "noticed that process rank", "*** Process received signal", "MPICH ERROR [", ") of binary", NULL};
-const struct dialect launcher_dialect = {needles, 0, read};
+static const char *const needles[] = {"srun: error:",
+                                      "noticed that process rank",
+                                      "*** Process received signal",
+                                      "MPICH ERROR [",
+                                      ") of binary",
+                                      "Root Cause (first",
+                                      NULL};
+const struct dialect launcher_dialect = {needles, sizeof(struct state), read};

@@ -34,10 +34,10 @@ static void add_host_frames(struct log_parser *parser, const struct log_line *li
                           span_from(frame->file ? frame->file : ""), frame->line);
         }
     } else if (mentioned_place(line->text, &file, &number)) {
-        struct frame *frame = log_add_frame(parser, frames, (struct span){0}, file, number);
-        /* A logger names its own file, by its base name alone. */
-        if (scan(span_end(file), ":%*d]") && !strchr(frame->file ? frame->file : "", '/'))
-            frames->count--;
+        /* The loggers of glog and NCCL name their own library's file. */
+        const bool is_bracketed = file.start > line->text && file.start[-1] == '[';
+        if (!(scan(span_end(file), ":%*d]") && !is_bracketed) && !scan(span_end(file), ":%*d NCCL WARN"))
+            log_add_frame(parser, frames, (struct span){0}, file, number);
     }
 }
 
@@ -63,7 +63,7 @@ static void begin(struct log_parser *parser, const struct log_line *line, const 
     *(const struct cuda_error **)parser->state = error;
     if (line->wrapping->is_pytest_error)
         log_follow(parser, LINES_OF_PYTEST);
-    else if (strstr(line->text, "CUDA error: ")) /* PyTorch and ggml go on */
+    else if (strstr(line->text, "CUDA error: ") || strstr(line->text, "ROCm error: ")) /* PyTorch and ggml go on */
         log_follow(parser, LINES_OF_DETAIL);
     else
         log_end(parser);
@@ -153,6 +153,7 @@ static const char *const needles[] = {
     "CUDA error",
     "CUDA Error",
     "Cuda error",
+    "Cuda driver error",
     "CudaAPIError",
     "hing kernel: ",
     NULL,

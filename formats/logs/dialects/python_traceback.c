@@ -15,6 +15,36 @@ static bool is_exception(const char *text) {
     return rest && *rest == ':' && (span_find(name, "Error") || span_find(name, "Exception"));
 }
 
+struct place {
+    struct span file, function;
+    uint64_t line;
+};
+
+/* `File "FILE", line N, in FUNCTION` */
+static bool read_plain_place(const char *text, struct place *place) {
+    const char *file = scan(text, "File \""), *end = file ? strchr(file, '"') : NULL;
+    const char *rest = scan(end, "\", line %d", &place->line);
+    if (!rest)
+        return false;
+    const char *function = scan(rest, ", in ");
+    place->file = span_between(file, end);
+    place->function = function ? span_from(function) : (struct span){0};
+    return true;
+}
+
+/* IPython and Jupyter: `File FILE:N, in FUNCTION(PARAMETERS)`, or `Cell In[3], line N`. */
+static bool read_notebook_place(const char *text, struct place *place) {
+    const char *cell = scan(text, "Cell In [%*d]"), *file = scan(text, "File ");
+    const char *rest = scan(cell, ", line %d", &place->line);
+    if (rest)
+        place->file = span_between(text, cell);
+    else if ((rest = scan_find(file, ".py:%d", &place->line)))
+        place->file = span_between(file, strstr(file, ".py:") + strlen(".py"));
+    const char *function = scan(rest, ", in ");
+    place->function = function ? span_between(function, strchrnul(function, '(')) : (struct span){0};
+    return rest;
+}
+
 static bool read(struct log_parser *parser, const struct log_line *line) {
     struct state *state = parser->state;
     if (line->has_needle) {
@@ -27,16 +57,14 @@ static bool read(struct log_parser *parser, const struct log_line *line) {
         log_end(parser);
         return false;
     }
-    uint64_t number;
-    const char *file = scan(line->text, "File \""), *end = file ? strchr(file, '"') : NULL;
-    const char *rest = scan(end, "\", line %d", &number);
-    if (!rest) {
-        state->has_ended = is_exception(line->text);
+    /* The members of an exception group have a bar in their margin. */
+    const char *text = skip_blanks(line->text + (*line->text == '|'));
+    struct place place;
+    if (!read_plain_place(text, &place) && !read_notebook_place(text, &place)) {
+        state->has_ended = is_exception(text);
         return false;
     }
-    const char *function = scan(rest, ", in ");
-    log_add_frame(parser, &parser->report->incident.host_frames, function ? span_from(function) : (struct span){0},
-                  span_between(file, end), as_u32(number));
+    log_add_frame(parser, &parser->report->incident.host_frames, place.function, place.file, as_u32(place.line));
     log_follow(parser, MAX_SOURCE_LINES);
     return true;
 }

@@ -219,7 +219,7 @@ static bool read_summary(struct log_parser *parser, const char *text) {
 static bool read_outside_record(struct log_parser *parser, const struct log_line *line, struct span text) {
     struct state *state = parser->state;
     struct sanitizer_header header;
-    if (sanitizer_header_parse(text.start, &header)) {
+    if (sanitizer_header_parse(text.start, &header) && (header.access.space || !text_ends_with(text.start, "=="))) {
         begin(parser, line, header.kind);
         sanitizer_header_apply(parser, &header);
         if (header.first_access)

@@ -32,7 +32,7 @@ const struct framework frameworks[] = {
      .bounds_command = "wp.config.mode = \"debug\""},
     {"PyTorch",
      .paths = "aten/src/ATen/ aten/src/THC*/ include/ATen/ c10/ torch/include/ torch/csrc/ *-packages/torch/ "
-              "torch/_inductor/ torch/_dynamo/ torch/nn/ torch/cuda/ torch/autograd/ torchinductor_*/",
+              "torch/lib/THC*/ torch/_inductor/ torch/_dynamo/ torch/nn/ torch/cuda/ torch/autograd/ torchinductor_*/",
      .names = "at::* c10::* c10d::* torch::* triton_poi_* triton_red_* triton_per_* triton_tem_*", .folders = "ATen/",
      .modules = "libtorch* libc10*",
      .line_advice = "to make the Python traceback stop at the operation that failed, rerun with",
@@ -73,11 +73,14 @@ const struct framework frameworks[] = {
                 "libcupti* libnv* libsanitizer-* nvcuda*.dll cudart*.dll",
      .host_names = "cuda[A-Z]* cu[A-Z]* cudart::* __cudart* libcudart_static_*"},
     {"ggml", .paths = "ggml-cuda/ ggml-cuda.cu ggml/src/", .names = "ggml_*", .modules = "libggml*"},
+    {"TensorFlow", .paths = "*-packages/tensorflow/ *-packages/keras/ tensorflow/core/ tensorflow/stream_executor/",
+     .names = "tensorflow::*", .modules = "libtensorflow*"},
+    {"Transformers", .paths = "*-packages/transformers/"},
     {"vLLM", .paths = "*-packages/vllm/", .names = "vllm::*"},
     {"Julia", .paths = ".julia/packages/ julia/stdlib/"},
     {"system",
      .paths = "include/c++/ sysdeps/ csu/ nptl/ /usr/include/*.h *-packages/_pytest/ *-packages/pluggy/ "
-              "compiler-rt/ catch.hpp catch2/ gtest/ googletest/",
+              "*-packages/IPython/ *-packages/ipykernel/ compiler-rt/ catch.hpp catch2/ gtest/ googletest/",
      .names = "std::* __gnu_cxx::* __pstl::* Catch::* testing::*", .folders = "bits/",
      .modules = "libc.so* libc-[0-9]* libstdc++* libgcc_s* libpthread* ld-linux* libdl.so* libgomp* libffi* libpython* "
                 "python python[0-9]* _ctypes* KERNEL32.* ntdll.* libgpucrash* "

@@ -54,9 +54,7 @@ static const struct truth truths[] = {
 };
 
 static const char *labels_of(const char *dump) {
-    const char *path = arena_printf(test_arena(), FIXTURE("labels/%s.jsonl"), dump);
-    if (access(path, R_OK) != 0)
-        path = arena_printf(test_arena(), FIXTURE("dumps/%s.labels.jsonl"), dump);
+    const char *path = arena_printf(test_arena(), FIXTURE("dumps/%s.labels.jsonl"), dump);
     return access(path, R_OK) == 0 ? path : NULL;
 }
 

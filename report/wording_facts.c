@@ -40,10 +40,9 @@ static void add_site(struct sentence *text, const struct site *site) {
         strbuf_printf(&text->buffer, ", in %s", name_shorten(text->arena, site->function));
 }
 
-/* A framework's kernel, and one that Warp or Numba generates, has arguments that its user never wrote. */
+/* A framework's kernel has arguments that its user never wrote. */
 static bool arguments_are_users(const struct incident *incident) {
-    return (!incident->frames.count || frame_is_users(VEC_LAST(&incident->frames))) &&
-           !text_equal(incident->framework, "Warp") && !text_equal(incident->framework, "Numba");
+    return !incident->frames.count || frame_is_users(VEC_LAST(&incident->frames));
 }
 
 static void describe_array(struct sentence *text, const struct incident *incident) {

@@ -20,8 +20,13 @@ struct __attribute__((packed)) core {
 
 static const char *core_file(const char *name, uint32_t queue_exceptions, size_t cut) {
     const struct core core = {
-        .header = {{0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 64}, ET_CORE, EM_AMDGPU, .e_phoff = offsetof(struct core, segment), .e_phnum = 1},
-        .segment = {PT_NOTE, .p_offset = offsetof(struct core, note), .p_filesz = sizeof core - offsetof(struct core, note)},
+        .header = {{0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 64},
+                   ET_CORE,
+                   EM_AMDGPU,
+                   .e_phoff = offsetof(struct core, segment),
+                   .e_phnum = 1},
+        .segment = {PT_NOTE, .p_offset = offsetof(struct core, note),
+                    .p_filesz = sizeof core - offsetof(struct core, note)},
         .note = {7, sizeof core - offsetof(struct core, version), 33},
         .name = "AMDGPU",
         .version = 1,
@@ -37,7 +42,10 @@ static const char *core_file(const char *name, uint32_t queue_exceptions, size_t
 }
 
 TEST(it_names_the_gpu_and_says_how_to_get_a_line) {
-    check_report(EXPLAIN_JSON(core_file("gpucore.4711", 1 << 5, 0)), "vendor=amd; code=HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION; gpu.name=gfx90a; gpu.pci=d1:00; pid=4711; location=-; notes~no line; advice~librocm-debug-agent; warnings=[]", "core");
+    check_report(EXPLAIN_JSON(core_file("gpucore.4711", 1 << 5, 0)),
+                 "vendor=amd; code=HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION; gpu.name=gfx90a; gpu.pci=d1:00; "
+                 "pid=4711; location=-; notes~no line; advice~librocm-debug-agent; warnings=[]",
+                 "core");
 }
 
 TEST(it_claims_nothing_that_it_lacks) {
@@ -46,10 +54,13 @@ TEST(it_claims_nothing_that_it_lacks) {
 }
 
 TEST(it_joins_the_log_of_its_process) {
-    check_report(EXPLAIN_JSON(core_file("gpucore.88214", 1 << 4, 0), LOG_FIXTURE("amd/vm-fault-write-reason.log")), "count=1; address=0x14e9a27de000; gpu.name=gfx90a", "core and log");
+    check_report(EXPLAIN_JSON(core_file("gpucore.88214", 1 << 4, 0), LOG_FIXTURE("amd/vm-fault-write-reason.log")),
+                 "count=1; address=0x14e9a27de000; gpu.name=gfx90a", "core and log");
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(it_names_the_gpu_and_says_how_to_get_a_line), cmocka_unit_test(it_claims_nothing_that_it_lacks), cmocka_unit_test(it_joins_the_log_of_its_process)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(it_names_the_gpu_and_says_how_to_get_a_line),
+                                       cmocka_unit_test(it_claims_nothing_that_it_lacks),
+                                       cmocka_unit_test(it_joins_the_log_of_its_process)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -45,7 +45,6 @@ static bool read_gtest(struct log_parser *parser, const char *text) {
     return true;
 }
 
-
 static void read_python(struct log_parser *parser, const struct log_line *line) {
     const char *text = line->text, *rest;
     struct span name;

@@ -13,7 +13,6 @@ from measure import GPUCRASH, Cost, measure
 
 FIXTURE = "tests/fixtures/dumps/scatter.nvcudmp.xz"
 GLOBAL_MEMORY = 0x80000002
-ADDED_MEMORY = 64 << 30
 
 
 def explain(dump: Path) -> Cost:
@@ -27,12 +26,12 @@ def compare(dump: Path) -> None:
           f" {peer.seconds / ours.seconds:7.0f}x {ours.peak_mib / peer.peak_mib:7.1%}")
 
 
-def with_more_memory(dump: Path, target: Path) -> Path:
+def with_more_memory(dump: Path, size: int, target: Path) -> Path:
     """A sparse copy with one more mapping, between the content and the section table as in a real dump."""
     content = bytearray(dump.read_bytes())
     (table,), (count,) = struct.unpack_from("<Q", content, 0x28), struct.unpack_from("<H", content, 0x3C)
-    headers = content[table:] + struct.pack("<IIQQQQIIQQ", 0, GLOBAL_MEMORY, 0, 1 << 44, table, ADDED_MEMORY, 0, 0, 0, 0)
-    struct.pack_into("<Q", content, 0x28, table + ADDED_MEMORY)
+    headers = content[table:] + struct.pack("<IIQQQQIIQQ", 0, GLOBAL_MEMORY, 0, 1 << 44, table, size, 0, 0, 0, 0)
+    struct.pack_into("<Q", content, 0x28, table + size)
     if 0 < count < 0xFEFF:
         struct.pack_into("<H", content, 0x3C, count + 1)
     else:
@@ -40,7 +39,7 @@ def with_more_memory(dump: Path, target: Path) -> Path:
         struct.pack_into("<Q", headers, 32, len(headers) // 64)
     with target.open("wb") as file:
         file.write(content[:table])
-        file.seek(table + ADDED_MEMORY)
+        file.seek(table + size)
         file.write(headers)
     return target
 
@@ -58,8 +57,9 @@ def main() -> None:
                 compare(dump)
         else:
             print("cuda-gdb is not on the PATH, so there is nothing to compare with")
-        for name, dump in ("as it is", dumps[0]), ("with 64 GiB more", with_more_memory(dumps[0], Path(folder, "large"))):
-            cost = explain(dump)
+        # Both are fresh copies, because how a file came into the page cache changes the resident size.
+        for name, size in ("with 4 KiB more", 4 << 10), ("with 64 GiB more", 64 << 30):
+            cost = explain(with_more_memory(dumps[0], size, Path(folder, "copy")))
             print(f"{dumps[0].name} {name}: {cost.seconds * 1e3:.1f} ms, {cost.peak_mib:.1f} MiB")
 
 

@@ -7,10 +7,23 @@
 enum { RUN_LENGTH = PREFILTER_MIN_NEEDLE - PREFILTER_STRIDE + 1, BLOCK_SIZE = 4 * PREFILTER_STRIDE };
 
 /* Reads eight bytes. The multiplier's low zero bits push out all but the first five. */
-static inline size_t hash_run(const char *at) {
+static inline uint64_t mix_run(const char *at) {
     uint64_t word;
     memcpy(&word, at, sizeof word);
-    return (word * (UINT64_C(0x9e3779b97f) << (64 - 8 * RUN_LENGTH))) >> (64 - PREFILTER_HASH_BITS);
+    return word * (UINT64_C(0x9e3779b97f) << (64 - 8 * RUN_LENGTH));
+}
+
+static inline size_t hash_run(const char *at) {
+    return mix_run(at) >> (64 - PREFILTER_HASH_BITS);
+}
+
+/* Three more bits of the hash pick a bit of the table's byte, which turns away most chance hits. */
+static inline unsigned mark_of(const char *at) {
+    return 1U << (mix_run(at) >> (64 - PREFILTER_HASH_BITS - 3) & 7);
+}
+
+static inline unsigned is_marked(const struct prefilter *filter, const char *at) {
+    return filter->used[hash_run(at)] & mark_of(at);
 }
 
 static size_t bucket_of(size_t hash) {
@@ -26,7 +39,7 @@ void prefilter_add(struct prefilter *filter, const char *needle, uint32_t tags) 
         memcpy(run, needle + offset, RUN_LENGTH);
         const size_t hash = hash_run(run);
         uint16_t *bucket = &filter->buckets[bucket_of(hash)];
-        filter->used[hash] = 1;
+        filter->used[hash] |= (uint8_t)mark_of(run);
         filter->entries[filter->entry_count] =
             (struct prefilter_entry){needle, tags, *bucket, (uint8_t)length, (uint8_t)offset};
         *bucket = ++filter->entry_count;
@@ -51,8 +64,12 @@ static uint32_t confirm(const struct prefilter *filter, const char *start, const
 }
 
 static inline bool block_is_clear(const struct prefilter *filter, const char *at) {
-    return !(filter->used[hash_run(at)] | filter->used[hash_run(at + PREFILTER_STRIDE)] |
-             filter->used[hash_run(at + 2 * PREFILTER_STRIDE)] | filter->used[hash_run(at + 3 * PREFILTER_STRIDE)]);
+    const char *second = at + PREFILTER_STRIDE, *third = second + PREFILTER_STRIDE, *fourth = third + PREFILTER_STRIDE;
+    if (__builtin_expect(!(filter->used[hash_run(at)] | filter->used[hash_run(second)] | filter->used[hash_run(third)] |
+                           filter->used[hash_run(fourth)]),
+                         true))
+        return true;
+    return !(is_marked(filter, at) | is_marked(filter, second) | is_marked(filter, third) | is_marked(filter, fourth));
 }
 
 const char *prefilter_find(const struct prefilter *filter, const char *start, const char *end) {
@@ -61,7 +78,7 @@ const char *prefilter_find(const struct prefilter *filter, const char *start, co
             at += BLOCK_SIZE;
         const char *block_end = end - at > BLOCK_SIZE ? at + BLOCK_SIZE : end;
         for (; at < block_end; at += PREFILTER_STRIDE)
-            if (filter->used[hash_run(at)] && confirm(filter, start, at, end, 0))
+            if (is_marked(filter, at) && confirm(filter, start, at, end, 0))
                 return at;
     }
     return NULL;
@@ -70,7 +87,7 @@ const char *prefilter_find(const struct prefilter *filter, const char *start, co
 uint32_t prefilter_tags(const struct prefilter *filter, const char *start, const char *end) {
     uint32_t tags = 0;
     for (const char *at = start; at < end; at += PREFILTER_STRIDE)
-        if (filter->used[hash_run(at)])
+        if (is_marked(filter, at))
             tags |= confirm(filter, start, at, end, tags);
     return tags;
 }

@@ -6,7 +6,10 @@ RECORDER_CFLAGS ?= -g
 RECORDER_LDFLAGS ?= $(filter-out -fsanitize% -static,$(LDFLAGS))
 
 # CUPTI is used if its headers are found under CUDA_HOME. `make CUDA_HOME=` builds without it.
-CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(firstword $(realpath $(shell command -v nvcc) /usr/local/cuda/bin/nvcc)))
+# The nvcc on the path may be a wrapper, with no toolkit around it.
+toolkits := $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc) /usr/local/cuda/bin/nvcc))
+CUDA_HOME ?= $(firstword $(foreach root,$(toolkits),\
+             $(if $(wildcard $(root)/include/cuda.h $(root)/targets/*/include/cuda.h),$(root))))
 CUDA_HOME := $(CUDA_HOME)
 cuda_file = $(if $(CUDA_HOME),$(firstword $(wildcard $(foreach root,. extras/CUPTI targets/*,\
             $(addprefix $(CUDA_HOME)/$(root)/,$(1))))))

@@ -4,6 +4,7 @@
 
 #include "analyzer/recording.h"
 #include "base/text.h"
+#include "model/names.h"
 #include "symbolize/owner_table.h"
 
 static bool is_framework(const char *owner) {
@@ -15,9 +16,9 @@ static bool is_framework(const char *owner) {
 }
 
 static const char *framework_of(struct arena *arena, const struct incident *incident) {
-    if (text_contains(incident->kernel, "_cuda_kernel_"))
+    if (kernel_is_warps(incident->kernel))
         return "Warp";
-    if (text_starts_with(incident->kernel, "cudapy::") || text_contains(incident->kernel, "[abi:v"))
+    if (kernel_is_numbas(incident->kernel))
         return "Numba";
     const char *owner = owner_of(arena, &(struct owner_rules){0}, &(struct frame){.function = incident->kernel});
     for (size_t i = incident->frames.count; !is_framework(owner) && i-- > 0;)

@@ -1,7 +1,5 @@
 #include "analyzer/explain.h"
 
-#include <stdlib.h>
-
 #include "analyzer/advice.h"
 #include "analyzer/allocation_inputs.h"
 #include "analyzer/dump.h"
@@ -9,6 +7,7 @@
 #include "analyzer/recording.h"
 #include "analyzer/source.h"
 #include "analyzer/witnesses.h"
+#include "base/real_path.h"
 #include "base/text.h"
 #include "model/identity.h"
 
@@ -28,9 +27,8 @@ struct witnesses VEC(struct witness);
 /* A file that is named twice is one witness. */
 static void add_witness(struct arena *arena, struct witnesses *witnesses, struct map *seen, const char *path,
                         enum input_format stated_format) {
-    char *resolved = text_equal(path, "-") ? NULL : realpath(path, NULL);
-    const char *real_path = arena_strdup(arena, resolved), *key = real_path ? real_path : path;
-    free(resolved);
+    const char *real_path = text_equal(path, "-") ? NULL : path_resolve(arena, path);
+    const char *key = real_path ? real_path : path;
     if (!(*map_insert(arena, seen, key, strlen(key)))++)
         VEC_PUSH(arena, witnesses,
                  (struct witness){.path = path, .real_path = real_path, .stated_format = stated_format});

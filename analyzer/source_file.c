@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/source_index.h"
+#include "base/real_path.h"
 #include "base/text.h"
 
 static bool is_named_like_source(const char *path) {
@@ -50,8 +50,7 @@ static struct source_file *load(struct arena *arena, const char *path) {
     if (size < 0)
         return NULL;
     struct source_file *file = ARENA_NEW(arena, struct source_file);
-    char resolved[PATH_MAX];
-    file->path = arena_strdup(arena, realpath(path, resolved));
+    file->path = path_resolve(arena, path);
     file->lines = split_lines(arena, text, (size_t)size);
     file->stamp = (struct source_stamp){(uint64_t)status.st_mtime, (uint64_t)size};
     return file;

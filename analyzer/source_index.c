@@ -1,11 +1,11 @@
 #include "analyzer/source_index.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/listing.h"
 #include "base/map.h"
+#include "base/real_path.h"
 #include "base/text.h"
 
 struct source_index {
@@ -20,10 +20,9 @@ struct source_index *source_index_create(struct arena *arena, struct strings dir
     struct source_index *index = ARENA_NEW(arena, struct source_index);
     index->arena = arena;
     VEC_EACH (directory, &directories) {
-        char *resolved = realpath(*directory, NULL);
+        const char *resolved = path_resolve(arena, *directory);
         if (resolved)
-            VEC_PUSH(arena, &index->pending, arena_strdup(arena, resolved));
-        free(resolved);
+            VEC_PUSH(arena, &index->pending, resolved);
     }
     return index;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/real_path.h"
 #include "base/text.h"
 #include "capture/machine.h"
 
@@ -57,13 +58,11 @@ const char *launcher_job(struct arena *arena) {
 /* Up to version 4 mpirun is a link to orterun. From 5 on it is a program of its own, beside ompi_info. */
 bool launcher_is_open_mpi(struct arena *arena, const char *program) {
     const char *path = find_program(arena, program);
-    char *resolved = path ? realpath(path, NULL) : NULL;
+    const char *resolved = path ? path_resolve(arena, path) : NULL;
     if (!resolved)
         return false;
     const char *name = path_base_name(resolved);
     const char *sibling = arena_printf(arena, "%.*sompi_info", (int)(name - resolved), resolved);
-    const bool is = text_equal(name, "orterun") || text_equal(name, "mpirun.openmpi") ||
-                    (text_equal(name, "mpirun") && access(sibling, X_OK) == 0);
-    free(resolved);
-    return is;
+    return text_equal(name, "orterun") || text_equal(name, "mpirun.openmpi") ||
+           (text_equal(name, "mpirun") && access(sibling, X_OK) == 0);
 }

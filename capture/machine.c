@@ -11,6 +11,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/real_path.h"
 #include "base/text.h"
 
 #define RECORDER_NAME "libgpucrash-recorder.so"
@@ -123,21 +124,15 @@ const char *find_debug_agent(struct arena *arena) {
     return path ? path : search(arena, usual, name, R_OK);
 }
 
-static char *resolve(struct arena *arena, const char *path) {
-    char *resolved = realpath(path, NULL), *copy = arena_strdup(arena, resolved);
-    free(resolved);
-    return copy;
-}
-
 const char *find_recorder(struct arena *arena, struct error *error) {
     const char *chosen = setting_or("GPUCRASH_RECORDER", NULL);
     if (chosen) {
         if (is_file(chosen, R_OK))
-            return resolve(arena, chosen);
+            return path_resolve(arena, chosen);
         error_set(error, "GPUCRASH_RECORDER names %s, which is not a file that can be read", chosen);
         return NULL;
     }
-    char *folder = resolve(arena, "/proc/self/exe");
+    char *folder = path_resolve(arena, "/proc/self/exe");
     if (!folder) {
         error_set(error, "cannot look for the recorder: /proc/self/exe: %s", strerror(errno));
         return NULL;
@@ -147,7 +142,7 @@ const char *find_recorder(struct arena *arena, struct error *error) {
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         const char *path = arena_printf(arena, "%s%s/" RECORDER_NAME, folder, places[i]);
         if (is_file(path, R_OK))
-            return resolve(arena, path);
+            return path_resolve(arena, path);
     }
     error_set(error, RECORDER_NAME " is neither in %s nor in ../lib/gpucrash from there; GPUCRASH_RECORDER can name it",
               folder);

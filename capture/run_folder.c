@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/listing.h"
+#include "base/real_path.h"
 #include "base/text.h"
 #include "capture/launcher.h"
 
@@ -21,9 +22,7 @@ static void make_parents(struct arena *arena, const char *path) {
 /* Making the folder of code claims the folder, so of two runs that are given the same one, only one gets it. */
 static bool claim(struct arena *arena, struct run_folder *folder, struct error *error) {
     const bool is_empty = !folder_listing(arena, folder->path).count;
-    char *absolute = realpath(folder->path, NULL);
-    folder->absolute = arena_strdup(arena, absolute);
-    free(absolute);
+    folder->absolute = path_resolve(arena, folder->path);
     if (text_contains(folder->absolute, "%"))
         return FAIL(error, "%s: the driver would expand the '%%' in this path; choose another with --out",
                     folder->absolute);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/new_file.h"
+#include "base/real_path.h"
 #include "base/text.h"
 #include "cli/store.h"
 #include "cli/store/question.h"
@@ -19,10 +20,8 @@ static const struct option_spec options[] = {
 
 static bool is_the_database(const struct invocation *call, const char *path) {
     struct error error;
-    struct stat output, database;
     const char *database_file = database_path(call, &error);
-    return database_file && stat(path, &output) == 0 && stat(database_file, &database) == 0 &&
-           output.st_dev == database.st_dev && output.st_ino == database.st_ino;
+    return database_file && paths_are_one_file(path, database_file);
 }
 
 static bool write_page(const struct invocation *call, const char *path, const char *title, const struct answer *answer,

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/new_file.h"
+#include "base/real_path.h"
 #include "base/text.h"
 #include "cli/shared_options.h"
 #include "formats/dump_excerpt.h"
@@ -76,18 +77,12 @@ static void print_contents(const struct invocation *call, const char *path, uint
         text_report_line(arena, &out, STYLE_GUIDE, "  - ", lines[i]);
 }
 
-static bool are_one_file(const char *path, const char *other) {
-    struct stat first, second;
-    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static int run_shrink(const struct invocation *call) {
     const char *output = option_value(call, "output");
     if (call->operands.count != 1 || !output)
         return command_misuse(call, "shrink takes one dump, and -o FILE");
     const char *input = call->operands.items[0];
-    if (are_one_file(input, output))
+    if (paths_are_one_file(input, output))
         return command_fail(call, "%s: is the dump itself; write the small one elsewhere", output);
     struct error error;
     struct dump_reads reads = {call->arena};

@@ -132,3 +132,11 @@ const char *name_of_kernel(struct arena *arena, const char *kernel) {
     }
     return name_shorten(arena, kernel);
 }
+
+bool kernel_is_warps(const char *kernel) {
+    return text_contains(kernel, "_cuda_kernel_");
+}
+
+bool kernel_is_numbas(const char *kernel) {
+    return text_starts_with(kernel, "cudapy::") || text_contains(kernel, "[abi:v");
+}

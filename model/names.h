@@ -3,6 +3,8 @@
 #ifndef GPUCRASH_MODEL_NAMES_H
 #define GPUCRASH_MODEL_NAMES_H
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 /* The qualified name alone: no return type, parameters, template arguments, version namespaces or hashes, and
@@ -12,6 +14,10 @@ const char *name_normalize(struct arena *arena, const char *name);
 const char *name_shorten(struct arena *arena, const char *name);
 /* A kernel in its user's terms: `Kokkos parallel_for of PairForce`. Any other is shortened like a function. */
 const char *name_of_kernel(struct arena *arena, const char *kernel);
+
+/* Whether a kernel has the name of one that Warp, or Numba, generated. Null is allowed. */
+bool kernel_is_warps(const char *kernel);
+bool kernel_is_numbas(const char *kernel);
 
 /* The end of the bracketed group that opens at `text`, or of the text if it was cut. */
 const char *name_skip_group(const char *text);

@@ -7,6 +7,7 @@
 #include "analyzer/address/working.h"
 #include "base/text.h"
 #include "formats/kokkos_header.h"
+#include "model/names.h"
 #include "symbolize/demangle.h"
 
 static enum certainty certainty_of(bool is_likely) {
@@ -128,9 +129,9 @@ static struct opt_i64 argument_of(const struct inquiry *inquiry, const struct su
 
 /* Warp passes the launch's bounds first. Numba passes each array as several arguments, so its count means nothing. */
 static struct opt_i64 as_users_argument(struct opt_i64 argument, const char *kernel) {
-    if (text_contains(kernel, "_cuda_kernel_"))
+    if (kernel_is_warps(kernel))
         return (struct opt_i64){argument.value > 1, argument.value - 1};
-    return text_contains(kernel, "[abi:v") || text_starts_with(kernel, "cudapy::") ? (struct opt_i64){0} : argument;
+    return kernel_is_numbas(kernel) ? (struct opt_i64){0} : argument;
 }
 
 static void find_index(struct inquiry *inquiry, const struct pointer *pointer, struct incident *incident) {

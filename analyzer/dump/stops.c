@@ -37,6 +37,9 @@ static void place_assert(const struct finder *finder, struct stop *stop) {
     const struct dump_warp *warp = &stop->warp;
     stop->guilty_lanes = (uint32_t)warp->in_syscall_lanes.value & warp->valid_lanes;
     choose_lane(finder, stop, stop->guilty_lanes);
+    /* With one thread left there is nobody else to blame. */
+    if (!stop->guilty_lanes && finder->lane_count == 1)
+        stop->guilty_lanes = warp->valid_lanes;
     stop->pc = last_call(finder, stop);
     stop->how = "the return address of the call to the assert handler";
 }
@@ -143,9 +146,6 @@ static void examine_warp(struct finder *finder, const struct dump_warp *warp) {
         read_break(finder, &stop);
     else
         return;
-    /* With one thread left there is nobody else to blame. */
-    if (!stop.guilty_lanes && finder->lane_count == 1 && stop.kind == KIND_ASSERT)
-        stop.guilty_lanes = warp->valid_lanes;
     dump_note_warp(finder->dump, warp);
     VEC_PUSH(finder->arena, &finder->stops, stop);
 }

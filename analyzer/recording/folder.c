@@ -1,10 +1,10 @@
 /* From a folder of `gpucrash run` to the paths of its witnesses. */
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "analyzer/recording.h"
 #include "analyzer/recording/journals.h"
 #include "base/listing.h"
+#include "base/real_path.h"
 #include "base/run_files.h"
 #include "base/text.h"
 
@@ -73,11 +73,9 @@ static bool read_manifest(struct evidence *evidence, const char *folder, struct 
     input_close(input);
     if (!manifest_read(arena, path, file, manifest_out, error))
         return false;
-    char *real_path = realpath(path, NULL);
     VEC_PUSH(arena, &evidence->run->inputs,
-             (struct run_input){path, "run-manifest", arena_strdup(arena, real_path), file.size,
+             (struct run_input){path, "run-manifest", path_resolve(arena, path), file.size,
                                 digest_of(file.data, file.size), input->modified});
-    free(real_path);
     return true;
 }
 

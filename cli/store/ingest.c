@@ -1,7 +1,6 @@
 #include "cli/store/ingest.h"
 
-#include <stdlib.h>
-
+#include "base/real_path.h"
 #include "base/text.h"
 #include "cli/store/merge.h"
 #include "cli/store/stored_run.h"
@@ -179,10 +178,9 @@ static struct allocation_table known_allocations(struct ingest *ingest, struct a
     struct database *database = ingest->session->database;
     struct map real_paths = {0};
     VEC_EACH (path, &ingest->witnesses) {
-        char *real_path = realpath(*path, NULL);
+        const char *real_path = path_resolve(arena, *path);
         if (real_path)
             map_insert(arena, &real_paths, real_path, strlen(real_path));
-        free(real_path);
     }
     session_lock(ingest->session);
     const struct parts parts = parts_of_run(database, arena, run_identity(arena, ingest->description));
